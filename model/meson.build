@@ -5,8 +5,8 @@ model_deps = [maths]
 analysis_sources = []
 analysis_deps = []
 
-foreach subject : ['base', 'clock', 'signal', 'features', 'body', 'control', 'pipeline', 'player',
-                   'affect', 'cluster', 'learn', 'study']
+foreach subject : ['base', 'clock', 'signal', 'features', 'estimate', 'control', 'engine', 'sim',
+                   'analysis/cluster', 'analysis/learn', 'analysis/study']
   subdir(subject)
 endforeach
 

@@ -1,7 +1,7 @@
 proto_sources = []
 proto_deps = [model, jansson, libcsv]
 
-foreach subject : ['json', 'messages', 'table', 'models', 'change', 'capture', 'clusters', 'study']
+foreach subject : ['json', 'messages', 'files', 'change']
   subdir(subject)
 endforeach
 

@@ -3,7 +3,7 @@
 
 #include "daemon/affect/records.h"
 #include "daemon/affect/service.h"
-#include "proto/clusters/describe.h"
+#include "proto/files/cluster_describe.h"
 #include "proto/json/fields.h"
 
 #define RATED_DEFAULT_S 20

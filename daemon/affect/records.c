@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "daemon/archive/row.h"
-#include "daemon/host/log.h"
-#include "daemon/store/database.h"
+#include "daemon/lib/os/log.h"
+#include "daemon/lib/store/database.h"
+#include "daemon/lib/store/row.h"
 #include "model/base/names.h"
 #include "proto/json/fields.h"
 

@@ -1,4 +1,4 @@
-/* The rows of daemon/store/schema/1-affect.sql. Nothing is written outside a session. */
+/* The rows of daemon/lib/store/schema/1-affect.sql. Nothing is written outside a session. */
 #pragma once
 
 #include "daemon/affect/service.h"

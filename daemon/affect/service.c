@@ -5,8 +5,8 @@
 
 #include "daemon/affect/records.h"
 #include "model/base/memory.h"
-#include "proto/clusters/cluster_file.h"
-#include "proto/clusters/describe.h"
+#include "proto/files/cluster_describe.h"
+#include "proto/files/cluster_file.h"
 #include "proto/json/fields.h"
 
 #define STALE_AFTER_S 3.0

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/station/service.h"
-#include "model/cluster/tracker.h"
+#include "model/estimate/tracker.h"
 
 extern const struct service affect_service;
 extern const struct operation affect_operations[];

@@ -9,9 +9,9 @@
 #include "daemon/gateway/admission.h"
 #include "daemon/gateway/link.h"
 #include "daemon/gateway/sockets.h"
-#include "daemon/host/log.h"
-#include "daemon/host/monotonic.h"
-#include "daemon/web/server.h"
+#include "daemon/gateway/web/server.h"
+#include "daemon/lib/os/log.h"
+#include "daemon/lib/os/monotonic.h"
 #include "proto/messages/envelope.h"
 
 #define HEARTBEAT_MS 1000

@@ -12,7 +12,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "daemon/config/addresses.h"
+#include "daemon/lib/config/addresses.h"
 #include "model/base/memory.h"
 
 #define SOCKET_COUNT ENDPOINT_WEB

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <uv.h>
 
-#include "daemon/config/config.h"
+#include "daemon/lib/config/config.h"
 
 struct sockets;
 

@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "daemon/host/log.h"
-#include "daemon/host/places.h"
+#include "daemon/lib/os/log.h"
+#include "daemon/lib/os/places.h"
 #include "model/base/memory.h"
 
 /* Clients can crash a gateway at will, so the back-off after a crash stays short. */

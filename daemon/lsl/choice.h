@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
+#include "daemon/lib/ports/lsl_settings.h"
 #include "daemon/lsl/library.h"
-#include "daemon/ports/lsl_settings.h"
 
 /* It owns its texts, so another thread may read it. Each is NULL where the config is silent. */
 struct choice {

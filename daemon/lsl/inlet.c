@@ -8,10 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/monotonic.h"
 #include "daemon/lsl/choice.h"
 #include "model/base/memory.h"
-#include "proto/table/recording.h"
+#include "proto/files/recording.h"
 
 #define STEP_S 0.1   /* the longest that any wait ignores a stop */
 #define SEARCH_S 1.0 /* for every stream to answer, so that a twin shows */

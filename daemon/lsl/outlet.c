@@ -7,8 +7,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "daemon/host/places.h"
-#include "daemon/ports/source_settings.h"
+#include "daemon/lib/os/places.h"
+#include "daemon/lib/ports/source_settings.h"
 #include "model/base/memory.h"
 
 #define BUFFERED_S 360 /* for each listener that falls behind; liblsl's own default */

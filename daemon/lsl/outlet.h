@@ -3,9 +3,9 @@
 
 #include <uv.h>
 
-#include "daemon/config/config.h"
+#include "daemon/lib/config/config.h"
 #include "daemon/lsl/library.h"
-#include "model/pipeline/pipeline.h"
+#include "model/engine/engine.h"
 
 #define CHANNELS_PER_ESTIMATE 3
 #define OUTLET_CHANNELS_MOST (MODELS_MOST * CHANNELS_PER_ESTIMATE)

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "daemon/host/log.h"
+#include "daemon/lib/os/log.h"
 #include "daemon/lsl/outlet.h"
 #include "daemon/lsl/wanted.h"
 #include "model/base/memory.h"
@@ -80,7 +80,7 @@ static void close_outlet(struct outlets *outlets, enum outlet_kind kind)
 static void follow_choice(struct outlets *outlets)
 {
     struct station *station = outlets->station;
-    const struct update *latest = pipeline_latest(station_pipeline(station));
+    const struct update *latest = engine_latest(station_engine(station));
     if (outlet_layout(latest) != outlets->layout)
         close_outlet(outlets, OUTLET_ESTIMATES);
     outlets->layout = outlet_layout(latest);

@@ -4,8 +4,8 @@
 
 #include "daemon/lsl/inlet.h"
 #include "daemon/sources/source_kind.h"
+#include "proto/files/recording.h"
 #include "proto/json/fields.h"
-#include "proto/table/recording.h"
 
 struct lsl_source {
     struct source source;

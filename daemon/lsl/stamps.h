@@ -2,8 +2,8 @@
  * gaps. Time is an argument. */
 #pragma once
 
-#include "daemon/ports/decoder.h"
-#include "daemon/ports/lsl_settings.h"
+#include "daemon/lib/ports/decoder.h"
+#include "daemon/lib/ports/lsl_settings.h"
 #include "model/clock/unstamped.h"
 
 struct stamped {

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "daemon/config/config.h"
-#include "daemon/ports/source_settings.h"
+#include "daemon/lib/config/config.h"
+#include "daemon/lib/ports/source_settings.h"
 
 static inline bool wants_outlets(const struct station_config *config)
 {

@@ -7,9 +7,9 @@
 #include <sys/queue.h>
 #include <zlib.h>
 
-#include "daemon/config/addresses.h"
-#include "daemon/host/monotonic.h"
-#include "daemon/store/database.h"
+#include "daemon/lib/config/addresses.h"
+#include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/store/database.h"
 #include "model/base/memory.h"
 #include "proto/messages/envelope.h"
 

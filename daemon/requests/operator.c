@@ -4,9 +4,9 @@
 #include <string.h>
 #include <time.h>
 
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/store/database.h"
 #include "daemon/requests/dispatch.h"
-#include "daemon/store/database.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
 #include "proto/messages/envelope.h"

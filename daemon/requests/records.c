@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/monotonic.h"
 #include "daemon/requests/dispatch.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"

@@ -10,7 +10,7 @@
 
 static json_t *current(struct station *station, const char *key)
 {
-    json_t *description = pipeline_describe(station->pipeline);
+    json_t *description = engine_describe(station->engine);
     json_t *value = json_incref(json_object_get(description, key));
     json_decref(description);
     return value;

@@ -4,8 +4,8 @@
 
 #include <uv.h>
 
-#include "daemon/ports/port.h"
-#include "daemon/ports/port_list.h"
+#include "daemon/lib/ports/port.h"
+#include "daemon/lib/ports/port_list.h"
 
 struct opening {
     struct port_settings settings;

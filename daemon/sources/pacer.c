@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/monotonic.h"
 
 #define SLICE_S 0.001 /* of each turn of the loop, for a source that is behind */
 #define CONGESTED_WAIT_S 0.005

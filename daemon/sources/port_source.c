@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "daemon/host/monotonic.h"
-#include "daemon/ports/source_values.h"
+#include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/ports/source_values.h"
 #include "daemon/sources/opener.h"
 #include "daemon/sources/source_kind.h"
 #include "model/base/memory.h"

@@ -1,6 +1,6 @@
 /* A recording or a capture, once or in a loop. */
-#include "daemon/ports/playback.h"
-#include "daemon/ports/source_values.h"
+#include "daemon/lib/ports/playback.h"
+#include "daemon/lib/ports/source_values.h"
 #include "daemon/sources/pacer.h"
 
 struct replay {

@@ -1,7 +1,7 @@
 /* A simulated player, who sees the station's camera. */
 #include <math.h>
 
-#include "daemon/ports/source_values.h"
+#include "daemon/lib/ports/source_values.h"
 #include "daemon/sources/pacer.h"
 
 struct sim {

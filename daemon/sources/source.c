@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/host/monotonic.h"
-#include "daemon/ports/source_values.h"
+#include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/ports/source_values.h"
 #include "daemon/sources/source_kind.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"

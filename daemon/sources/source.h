@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <uv.h>
 
-#include "daemon/ports/source_settings.h"
+#include "daemon/lib/ports/source_settings.h"
 #include "model/clock/reading.h"
 #include "model/control/camera.h"
 

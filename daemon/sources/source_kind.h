@@ -1,9 +1,9 @@
 /* What each kind of source implements. Its own struct begins with a struct source. */
 #pragma once
 
-#include "daemon/ports/decoder.h"
+#include "daemon/lib/ports/decoder.h"
 #include "daemon/sources/source.h"
-#include "model/player/player.h"
+#include "model/sim/player.h"
 
 struct source {
     const struct source_kind *kind;

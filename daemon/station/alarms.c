@@ -1,6 +1,6 @@
 #include "daemon/station/alarms.h"
 
-#include "daemon/host/log.h"
+#include "daemon/lib/os/log.h"
 #include "proto/json/fields.h"
 
 bool alarms_set(json_t *alarms, const char *owner, const char *name, const char *message)

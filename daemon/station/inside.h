@@ -5,10 +5,10 @@
 #include <uv.h>
 
 #include "daemon/gateway/supervisor.h"
+#include "daemon/lib/store/rows.h"
 #include "daemon/sources/source.h"
 #include "daemon/station/services.h"
 #include "daemon/station/storage.h"
-#include "daemon/store/rows.h"
 #include "proto/messages/camera_message.h"
 
 #define SHARED_NUMBERS_MOST 8
@@ -18,7 +18,7 @@
 #define SPOILED_BY_LATE_RECORDING "it began before the recording did"
 
 /* What all stations have in common. */
-struct surroundings {
+struct station_shared {
     uv_loop_t *loop;
     struct storage *storage;
     struct supervisor *gateway;
@@ -44,11 +44,11 @@ struct earlier_session {
 };
 
 struct station {
-    const struct surroundings *around;
+    const struct station_shared *around;
     const struct station_config *config;
     char name[NAME_SIZE];
     struct source *source;
-    struct pipeline *pipeline;
+    struct engine *engine;
     struct timeline timeline;
     bool online, source_ended;
     char *offline_reason;
@@ -87,7 +87,7 @@ struct station {
     services[service]->hook((station)->service_state[service], ##__VA_ARGS__)
 
 /* station.c. The config and settings must outlive the station, or its next reload. */
-struct station *station_create(const struct surroundings *around,
+struct station *station_create(const struct station_shared *around,
                                const struct station_config *config,
                                const struct service_settings *settings);
 /* The old config is still valid during this. Adds to the array `warnings`. */
@@ -102,7 +102,7 @@ void station_destroy(struct station *station);
 double station_time_at(const struct station *station, double clock);
 /* Makes the ranges now in use those of every later session. */
 void station_keep_ranges(struct station *station);
-/* A fresh pipeline, set up from the config and the game's ranges. */
+/* A fresh engine, set up from the config and the game's ranges. */
 void station_forget_player(struct station *station);
 
 /* intake.c */

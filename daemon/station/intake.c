@@ -1,12 +1,12 @@
-/* From the source's callbacks to the pipeline, the database and the gateway. */
+/* From the source's callbacks to the engine, the database and the gateway. */
 #include <math.h>
 #include <stdlib.h>
 
-#include "daemon/host/log.h"
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/log.h"
+#include "daemon/lib/os/monotonic.h"
 #include "daemon/station/inside.h"
 #include "model/base/memory.h"
-#include "proto/capture/capture.h"
+#include "proto/files/capture.h"
 
 /* A session's first sample may be this late without it being a gap. */
 #define GAP_LEAST_S 1.0
@@ -97,7 +97,7 @@ static void on_update(void *context, const struct update *update)
     station_publish_camera(station, update);
     source_show_camera(station->source, &update->camera);
     if (is_storing(station))
-        rows_add_update(&station->rows, update, pipeline_body(station->pipeline));
+        rows_add_update(&station->rows, update, engine_body(station->engine));
     TELL_SERVICES(station, update, update);
     if (station_watched(station))
         station_monitor_update(station, update);
@@ -173,7 +173,7 @@ static void on_reading(void *context, const struct reading *reading)
 
     station->pushing = true;
     TELL_SERVICES(station, sample, &sample);
-    pipeline_push(station->pipeline, &sample, on_update, station);
+    engine_push(station->engine, &sample, on_update, station);
     station->pushing = false;
     apply_deferred_changes(station);
     if (sample.time >= station->rest_end_time)

@@ -4,16 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/host/log.h"
-#include "daemon/host/monotonic.h"
-#include "daemon/host/places.h"
+#include "daemon/lib/os/log.h"
+#include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/os/places.h"
 #include "daemon/station/alarms.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
 #include "proto/json/file.h"
 
 /* Tells whether a stored reading of the daemon's clock still means anything. */
-static void read_boot_id(struct surroundings *around)
+static void read_boot_id(struct station_shared *around)
 {
     struct problem problem;
     size_t size;

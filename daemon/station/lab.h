@@ -5,7 +5,7 @@
 #include "daemon/station/plan.h"
 
 struct lab {
-    struct surroundings around;
+    struct station_shared around;
     struct plan *plan;
     struct station **stations; /* in the config's order, once open */
     size_t station_count;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "daemon/config/addresses.h"
+#include "daemon/lib/config/addresses.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
 #include "proto/json/fields.h"
@@ -31,14 +31,14 @@ static void warn_of_public_endpoints(struct plan *plan)
 static void warn_of_models(struct plan *plan, const struct station_config *station)
 {
     struct problem problem;
-    struct pipeline *pipeline = pipeline_create();
-    change_apply(pipeline, "setup", station->setup, &problem);
-    json_t *description = pipeline_describe(pipeline), *warning;
+    struct engine *engine = engine_create();
+    change_apply(engine, "setup", station->setup, &problem);
+    json_t *description = engine_describe(engine), *warning;
     size_t index;
     json_array_foreach (json_object_get(description, "warnings"), index, warning)
         warn(plan, text_format("%s: %s", station->name, json_string_value(warning)));
     json_decref(description);
-    pipeline_destroy(pipeline);
+    engine_destroy(engine);
 }
 
 struct plan *plan_create(struct config *config, struct problem *problem)

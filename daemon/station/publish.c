@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/monotonic.h"
 #include "daemon/station/inside.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
@@ -13,7 +13,7 @@
 
 enum camera_state station_state(const struct station *station, const char **reason)
 {
-    const struct update *latest = pipeline_latest(station->pipeline);
+    const struct update *latest = engine_latest(station->engine);
     if (!station->online) {
         *reason = station->offline_reason ? station->offline_reason : "waiting for the sensor";
         return CAMERA_OFFLINE;
@@ -45,7 +45,7 @@ void station_share(struct station *station, struct shared_number number)
 
 void station_publish_camera(struct station *station, const struct update *update)
 {
-    const struct update *latest = update ? update : pipeline_latest(station->pipeline);
+    const struct update *latest = update ? update : engine_latest(station->engine);
     double clock = monotonic_now();
     struct camera_message message = {
         .station = station->name,

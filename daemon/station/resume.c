@@ -2,10 +2,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "daemon/host/log.h"
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/log.h"
+#include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/store/database.h"
 #include "daemon/station/inside.h"
-#include "daemon/store/database.h"
 #include "proto/json/fields.h"
 
 /* How far a session that was left open had got, in a query that calls it `s`. */

@@ -1,4 +1,4 @@
-/* What a feature that lives beside the pipeline (studies, clusters, LSL outlets) provides to a
+/* What a feature that lives beside the engine (studies, clusters, LSL outlets) provides to a
  * station. Everything runs on the loop, and any hook may be NULL. */
 #pragma once
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "daemon/host/log.h"
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/log.h"
+#include "daemon/lib/os/monotonic.h"
 #include "daemon/station/inside.h"
 #include "model/base/memory.h"
 

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/host/log.h"
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/log.h"
+#include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/store/database.h"
 #include "daemon/station/alarms.h"
 #include "daemon/station/inside.h"
-#include "daemon/store/database.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
 #include "proto/json/fields.h"
@@ -25,9 +25,9 @@ const struct session *station_session(const struct station *station)
     return &station->session;
 }
 
-struct pipeline *station_pipeline(struct station *station)
+struct engine *station_engine(struct station *station)
 {
-    return station->pipeline;
+    return station->engine;
 }
 
 bool station_online(const struct station *station)
@@ -62,7 +62,7 @@ int station_change(struct station *station, const char *kind, json_t *value, con
     if (station->pushing)
         return json_array_append_new(station->deferred_changes,
                                      json_pack("[s, o?, s]", kind, value, origin));
-    int result = change_apply(station->pipeline, kind, value, problem);
+    int result = change_apply(station->engine, kind, value, problem);
     if (result == 0 && station->session.number)
         rows_add_change(&station->rows, station_now(station), kind, value, origin);
     json_decref(value);
@@ -71,7 +71,7 @@ int station_change(struct station *station, const char *kind, json_t *value, con
 
 void station_keep_ranges(struct station *station)
 {
-    json_t *description = pipeline_describe(station->pipeline);
+    json_t *description = engine_describe(station->engine);
     json_decref(station->game_ranges);
     station->game_ranges = json_incref(json_object_get(description, "ranges"));
     json_decref(description);
@@ -87,9 +87,9 @@ static void apply_game_ranges(struct station *station)
 
 void station_forget_player(struct station *station)
 {
-    if (station->pipeline)
-        pipeline_destroy(station->pipeline);
-    station->pipeline = pipeline_create();
+    if (station->engine)
+        engine_destroy(station->engine);
+    station->engine = engine_create();
     station->blinded = false;
     station->rest_end_time = NAN;
     station->poor_signal_seconds = 0;
@@ -144,7 +144,7 @@ void station_query(struct station *station, const char *sql, json_t *parameters,
     storage_query(station->around->storage, sql, parameters, done, context);
 }
 
-struct station *station_create(const struct surroundings *around,
+struct station *station_create(const struct station_shared *around,
                                const struct station_config *config,
                                const struct service_settings *settings)
 {
@@ -233,7 +233,7 @@ void station_reload(struct station *station, const struct station_config *config
 
 static void watch_signal(struct station *station)
 {
-    const struct body_update *body = pipeline_latest(station->pipeline)->body;
+    const struct body_update *body = engine_latest(station->engine)->body;
     const struct quality *quality = body && station->online ? &body->quality : NULL;
     bool poor = quality && (quality->bvp > SIGNAL_ABSENT || quality->sc > SIGNAL_ABSENT);
     bool settling = quality && (quality->bvp == SIGNAL_SETTLING || quality->sc == SIGNAL_SETTLING);
@@ -277,7 +277,7 @@ void station_close(struct station *station, const char *ended_by)
 void station_destroy(struct station *station)
 {
     TELL_SERVICES(station, destroy);
-    pipeline_destroy(station->pipeline);
+    engine_destroy(station->engine);
     station_forget_trials(station);
     json_decref(station->game_ranges);
     json_decref(station->deferred_changes);

@@ -1,4 +1,4 @@
-/* One player's seat: a source, a pipeline and the session being recorded. This is the part that
+/* One player's seat: a source, an engine and the session being recorded. This is the part that
  * request handlers and services use. Times are the session's unless named `clock`. */
 #pragma once
 
@@ -6,8 +6,8 @@
 #include <sqlite3.h>
 #include <stdbool.h>
 
-#include "daemon/config/config.h"
-#include "model/pipeline/pipeline.h"
+#include "daemon/lib/config/config.h"
+#include "model/engine/engine.h"
 #include "proto/messages/camera_message.h"
 
 struct station;
@@ -37,7 +37,7 @@ struct trial {
 
 const struct station_config *station_config(const struct station *station);
 const struct session *station_session(const struct station *station);
-struct pipeline *station_pipeline(struct station *station);
+struct engine *station_engine(struct station *station);
 struct uv_loop_s *station_loop(const struct station *station);
 bool station_online(const struct station *station);
 double station_now(const struct station *station);

@@ -1,7 +1,7 @@
 /* A station's status, as in docs/protocol.md. */
 #include <math.h>
 
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/monotonic.h"
 #include "daemon/station/alarms.h"
 #include "daemon/station/inside.h"
 #include "proto/change/change.h"
@@ -81,7 +81,7 @@ static json_t *describe_session(const struct station *station)
 
 json_t *station_describe(struct station *station)
 {
-    const struct update *latest = pipeline_latest(station->pipeline);
+    const struct update *latest = engine_latest(station->engine);
     const char *reason;
     enum camera_state state = station_state(station, &reason);
     json_t *status = json_pack(
@@ -89,11 +89,11 @@ json_t *station_describe(struct station *station)
         "simulated", source_settings_simulated(station->config->source), "state",
         camera_state_names[state], "reason", json_text(reason), "blinded", station->blinded,
         "camera", describe_axes(latest->camera.value), "estimates", describe_estimates(latest),
-        "baseline", describe_baseline(body_baseline(pipeline_body(station->pipeline))), "source",
+        "baseline", describe_baseline(body_baseline(engine_body(station->engine))), "source",
         source_describe(station->source), "alarms", alarms_describe(station->alarms));
     json_object_update_new(status, describe_session(station));
     json_object_update_new(status, describe_signals(station, latest->body));
-    json_object_update_new(status, pipeline_describe(station->pipeline));
+    json_object_update_new(status, engine_describe(station->engine));
     TELL_SERVICES(station, describe, status);
     return status;
 }

@@ -6,12 +6,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "daemon/host/log.h"
-#include "daemon/host/monotonic.h"
-#include "daemon/store/database.h"
-#include "daemon/store/recorder.h"
-#include "daemon/store/rows.h"
-#include "daemon/store/unsaved.h"
+#include "daemon/lib/os/log.h"
+#include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/store/database.h"
+#include "daemon/lib/store/recorder.h"
+#include "daemon/lib/store/rows.h"
+#include "daemon/lib/store/unsaved.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
 

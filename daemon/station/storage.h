@@ -3,7 +3,7 @@
 
 #include <uv.h>
 
-#include "daemon/store/batch.h"
+#include "daemon/lib/store/batch.h"
 #include "model/base/problem.h"
 
 struct storage;

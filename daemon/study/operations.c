@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "daemon/archive/row.h"
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/store/row.h"
 #include "daemon/study/service.h"
 #include "proto/change/change.h"
 #include "proto/json/fields.h"
@@ -158,7 +158,7 @@ static void handle_done(struct request *request)
 /* The limits would bend such a camera, and its trials would keep the condition's name. */
 static void warn_of_limits(const struct runner *runner, json_t *warnings)
 {
-    json_t *setup = pipeline_describe(runner->seat.pipeline(runner->seat.context));
+    json_t *setup = engine_describe(runner->seat.engine(runner->seat.context));
     const json_t *ranges = json_object_get(setup, "ranges");
     for (size_t i = 0; i < runner->study->procedure.design.conditions; i++) {
         const struct condition *condition = &runner->study->conditions[i];

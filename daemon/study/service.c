@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "daemon/archive/row.h"
-#include "daemon/study/file.h"
+#include "daemon/lib/store/row.h"
+#include "daemon/lib/study/file.h"
 #include "model/base/memory.h"
 
 /* After a longer outage, whoever sits at the station may be somebody else. */
@@ -13,9 +13,9 @@ static struct roster roster;
 static size_t roster_users;
 static bool roster_sound;
 
-static struct pipeline *seat_pipeline(void *station)
+static struct engine *seat_engine(void *station)
 {
-    return station_pipeline(station);
+    return station_engine(station);
 }
 
 static double seat_now(void *station)
@@ -149,7 +149,7 @@ static void *create(struct station *station, const void *settings, sqlite3 *data
     struct study_station *state = allocate(1, sizeof *state);
     state->station = station;
     state->runner = (struct runner){
-        .seat = {station, seat_pipeline, seat_now, seat_start_session, seat_start_trial,
+        .seat = {station, seat_engine, seat_now, seat_start_session, seat_start_trial,
                  seat_stop_session, seat_end_trial, seat_change, seat_blind, seat_write},
         .roster = &roster,
         .offered = settings,

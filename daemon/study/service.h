@@ -1,8 +1,8 @@
 /* The study service's state, for its request handlers. */
 #pragma once
 
+#include "daemon/lib/study/runner.h"
 #include "daemon/station/service.h"
-#include "daemon/study/runner.h"
 
 extern const struct service study_service;
 extern const struct operation study_operations[];

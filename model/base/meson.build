@@ -1,1 +1,7 @@
-model_sources += files('memory.c', 'names.c', 'problem.c', 'quantile.c', 'random.c')
+model_sources += files(
+  'memory.c',
+  'names.c',
+  'problem.c',
+  'quantile.c',
+  'random.c',
+)

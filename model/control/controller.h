@@ -5,7 +5,7 @@
 
 #include "model/control/camera.h"
 #include "model/control/goal.h"
-#include "model/control/perceptron.h"
+#include "model/estimate/perceptron.h"
 
 /* Three equal lags in a row have the mean and variance of a sliding window's delay. */
 #define FELT_STAGES 3

@@ -1,1 +1,6 @@
-model_sources += files('camera.c', 'controller.c', 'goal.c', 'perceptron.c', 'rig.c')
+model_sources += files(
+  'camera.c',
+  'controller.c',
+  'goal.c',
+  'rig.c',
+)

@@ -1,1 +1,8 @@
-model_sources += files('features.c', 'series.c', 'variability.c')
+model_sources += files(
+  'baseline.c',
+  'body.c',
+  'features.c',
+  'history.c',
+  'series.c',
+  'variability.c',
+)

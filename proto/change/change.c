@@ -24,9 +24,9 @@ static int read_camera(const json_t *value, double camera[AXIS_COUNT], struct pr
     return 0;
 }
 
-static int apply_fixed(struct pipeline *pipeline, const json_t *value, struct problem *problem)
+static int apply_fixed(struct engine *engine, const json_t *value, struct problem *problem)
 {
-    struct rig *rig = pipeline_rig(pipeline);
+    struct rig *rig = engine_rig(engine);
     if (json_is_null(value)) {
         rig_release(rig, RIG_FIXED);
         return 0;
@@ -39,9 +39,9 @@ static int apply_fixed(struct pipeline *pipeline, const json_t *value, struct pr
     return 0;
 }
 
-static int apply_place(struct pipeline *pipeline, const json_t *value, struct problem *problem)
+static int apply_place(struct engine *engine, const json_t *value, struct problem *problem)
 {
-    struct rig *rig = pipeline_rig(pipeline);
+    struct rig *rig = engine_rig(engine);
     bool home = json_is_null(value);
     double camera[AXIS_COUNT];
     for (int axis = 0; axis < AXIS_COUNT; axis++)
@@ -63,9 +63,9 @@ static bool read_point(const json_t *row, struct track_point *point)
     return valid;
 }
 
-static int apply_track(struct pipeline *pipeline, const json_t *value, struct problem *problem)
+static int apply_track(struct engine *engine, const json_t *value, struct problem *problem)
 {
-    struct rig *rig = pipeline_rig(pipeline);
+    struct rig *rig = engine_rig(engine);
     if (json_is_null(value)) {
         rig_release(rig, RIG_TRACK);
         return 0;
@@ -89,11 +89,11 @@ static int apply_track(struct pipeline *pipeline, const json_t *value, struct pr
     return result;
 }
 
-static int apply_hold(struct pipeline *pipeline, const json_t *value, struct problem *problem)
+static int apply_hold(struct engine *engine, const json_t *value, struct problem *problem)
 {
     if (!json_is_boolean(value))
         return problem_set(problem, "'hold' must be true or false");
-    pipeline_hold(pipeline, json_is_true(value));
+    engine_hold(engine, json_is_true(value));
     return 0;
 }
 
@@ -104,39 +104,39 @@ static int read_seconds(const json_t *value, double *seconds, struct problem *pr
     return field_number(value, "seconds", WINDOW_SHORTEST_S, WINDOW_LONGEST_S, seconds, problem);
 }
 
-static int apply_keep(struct pipeline *pipeline, const json_t *value, struct problem *problem)
+static int apply_keep(struct engine *engine, const json_t *value, struct problem *problem)
 {
     double seconds = 0;
     if (read_seconds(value, &seconds, problem))
         return -1;
-    body_keep(pipeline_body(pipeline), seconds);
+    body_keep(engine_body(engine), seconds);
     return 0;
 }
 
-static int apply_rest(struct pipeline *pipeline, const json_t *value, struct problem *problem)
+static int apply_rest(struct engine *engine, const json_t *value, struct problem *problem)
 {
     double seconds = 0;
     if (read_seconds(value, &seconds, problem))
         return -1;
-    return body_rest(pipeline_body(pipeline), seconds, problem);
+    return body_rest(engine_body(engine), seconds, problem);
 }
 
-static int apply_baseline(struct pipeline *pipeline, const json_t *value, struct problem *problem)
+static int apply_baseline(struct engine *engine, const json_t *value, struct problem *problem)
 {
     struct baseline baseline;
     if (baseline_from_json(value, &baseline, problem))
         return -1;
-    body_set_baseline(pipeline_body(pipeline), &baseline);
+    body_set_baseline(engine_body(engine), &baseline);
     return 0;
 }
 
-static int apply_part(struct pipeline *pipeline, const char *kind, const json_t *value,
+static int apply_part(struct engine *engine, const char *kind, const json_t *value,
                       struct problem *problem)
 {
     if (json_is_null(value))
         return problem_set(problem, "'%s' is missing", kind);
     json_t *setup = json_pack("{sO}", kind, value);
-    int result = setup_apply(pipeline, setup, problem);
+    int result = setup_apply(engine, setup, problem);
     json_decref(setup);
     return result;
 }
@@ -144,7 +144,7 @@ static int apply_part(struct pipeline *pipeline, const char *kind, const json_t 
 /* Those without a function are parts of a setup. */
 static const struct {
     const char *name;
-    int (*apply)(struct pipeline *pipeline, const json_t *value, struct problem *problem);
+    int (*apply)(struct engine *engine, const json_t *value, struct problem *problem);
 } kinds[] = {
     {"setup", setup_apply}, {"models", NULL},     {"goal", NULL},
     {"ranges", NULL},       {"tuning", NULL},     {"fixed", apply_fixed},
@@ -152,7 +152,7 @@ static const struct {
     {"keep", apply_keep},   {"rest", apply_rest}, {"baseline", apply_baseline},
 };
 
-int change_apply(struct pipeline *pipeline, const char *kind, const json_t *value,
+int change_apply(struct engine *engine, const char *kind, const json_t *value,
                  struct problem *problem)
 {
     const char *names[COUNT_OF(kinds)];
@@ -163,9 +163,9 @@ int change_apply(struct pipeline *pipeline, const char *kind, const json_t *valu
         return -1;
     if (!value)
         value = json_null();
-    if (kinds[index].apply ? kinds[index].apply(pipeline, value, problem)
-                           : apply_part(pipeline, names[index], value, problem))
+    if (kinds[index].apply ? kinds[index].apply(engine, value, problem)
+                           : apply_part(engine, names[index], value, problem))
         return -1;
-    pipeline_refresh(pipeline);
+    engine_refresh(engine);
     return 0;
 }

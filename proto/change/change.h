@@ -1,4 +1,4 @@
-/* Everything that alters a pipeline, as (kind, JSON). The daemon stores each change that it
+/* Everything that alters an engine, as (kind, JSON). The daemon stores each change that it
  * applies, so applying the same changes between the same samples reproduces a session exactly.
  *
  *   models    [MODEL, ...]: whole model files; goals that name a state now missing fail it
@@ -20,14 +20,14 @@
 #include <jansson.h>
 
 #include "model/base/problem.h"
-#include "model/pipeline/pipeline.h"
+#include "model/engine/engine.h"
 
 /* A change that fails alters nothing. */
-int change_apply(struct pipeline *pipeline, const char *kind, const json_t *value,
+int change_apply(struct engine *engine, const char *kind, const json_t *value,
                  struct problem *problem);
 
 json_t *baseline_to_json(const struct baseline *baseline);
 
 /* For status: {"goal": TEXT, "ranges": {...}, "tuning": {...}, "models": [STATE, ...],
  * "warnings": [TEXT, ...]}. Warnings are the models' own, and ranges that differ from theirs. */
-json_t *pipeline_describe(const struct pipeline *pipeline);
+json_t *engine_describe(const struct engine *engine);

@@ -84,9 +84,9 @@ static void warn_of_model(const struct setup *setup, const struct perceptron *mo
                                    model->state));
 }
 
-json_t *pipeline_describe(const struct pipeline *pipeline)
+json_t *engine_describe(const struct engine *engine)
 {
-    const struct setup *setup = pipeline_setup(pipeline);
+    const struct setup *setup = engine_setup(engine);
     json_t *ranges = json_object(), *models = json_array(), *warnings = json_array();
     for (size_t i = 0; i < setup->model_count; i++) {
         json_array_append_new(models, json_string(setup->models[i]->state));

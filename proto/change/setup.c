@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "model/base/memory.h"
+#include "proto/files/model_file.h"
 #include "proto/json/fields.h"
 #include "proto/json/keys.h"
-#include "proto/models/model_file.h"
 
 #define SPAN_LEAST 1e-6
 
@@ -160,12 +160,12 @@ static int read_goal(const json_t *value, struct setup *setup, struct problem *p
     return 0;
 }
 
-int setup_apply(struct pipeline *pipeline, const json_t *value, struct problem *problem)
+int setup_apply(struct engine *engine, const json_t *value, struct problem *problem)
 {
     static const char *const keys[] = {"tuning", "ranges", "models", "goal"};
     const json_t *tuning = field_find(value, "tuning"), *ranges = field_find(value, "ranges");
     const json_t *models = field_find(value, "models");
-    struct setup setup = *pipeline_setup(pipeline);
+    struct setup setup = *engine_setup(engine);
     if (keys_check(value, keys, COUNT_OF(keys), problem) ||
         (tuning && read_tuning(tuning, &setup.tuning, problem)) ||
         (ranges && read_ranges(ranges, setup.ranges, problem)))
@@ -176,6 +176,6 @@ int setup_apply(struct pipeline *pipeline, const json_t *value, struct problem *
             perceptron_destroy(setup.models[i]);
         return -1;
     }
-    pipeline_set_up(pipeline, &setup);
+    engine_set_up(engine, &setup);
     return 0;
 }

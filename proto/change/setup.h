@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stddef.h>
 
-#include "model/pipeline/adjust.h"
+#include "model/engine/adjust.h"
 
 #define TUNING_KEY_COUNT 7
 #define RANGE_KEY_COUNT 5
@@ -21,5 +21,5 @@ extern const struct number_key tuning_keys[TUNING_KEY_COUNT]; /* of struct tunin
 extern const struct number_key range_keys[RANGE_KEY_COUNT];   /* of struct axis_range */
 
 /* `value` is {"tuning", "ranges", "models", "goal"}, or any of them. */
-int setup_apply(struct pipeline *pipeline, const json_t *value, struct problem *problem);
+int setup_apply(struct engine *engine, const json_t *value, struct problem *problem);
 int baseline_from_json(const json_t *value, struct baseline *baseline, struct problem *problem);

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "model/pipeline/pipeline.h"
+#include "model/engine/engine.h"
 
 #define CAMERA_MESSAGE_SIZE 16384
 

@@ -1,1 +1,5 @@
-proto_sources += files('camera_message.c', 'envelope.c')
+proto_sources += files(
+  'camera_message.c',
+  'envelope.c',
+  'step_message.c',
+)

@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/monotonic.h"
 #include "model/base/memory.h"
 #include "proto/json/file.h"
 

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "model/analysis/cluster/bootstrap.h"
 #include "model/base/memory.h"
 #include "model/base/names.h"
-#include "model/cluster/bootstrap.h"
-#include "proto/table/table.h"
+#include "proto/files/table.h"
 
 static double *read_matrix(struct table *table, size_t players, size_t *rows)
 {

@@ -3,8 +3,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "model/cluster/forecast.h"
-#include "proto/clusters/cluster_file.h"
+#include "model/estimate/forecast.h"
+#include "proto/files/cluster_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

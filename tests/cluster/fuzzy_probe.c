@@ -1,8 +1,8 @@
 /* Prints arousal and valence, 0 to 100, for each row of a CSV of skin, heart, smile and frown. */
 #include <stdio.h>
 
-#include "model/affect/fuzzy.h"
-#include "proto/table/table.h"
+#include "model/estimate/fuzzy.h"
+#include "proto/files/table.h"
 
 int main(int argc, char **argv)
 {

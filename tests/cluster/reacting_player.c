@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/player/player.h"
-#include "proto/table/recording.h"
+#include "model/sim/player.h"
+#include "proto/files/recording.h"
 
 #define TAIL_S 15
 

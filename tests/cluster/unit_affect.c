@@ -1,7 +1,7 @@
 #include "tests/support/unit.h"
 
 #include "model/base/random.h"
-#include "model/cluster/reaction.h"
+#include "model/estimate/reaction.h"
 
 static struct point levels_of(double heart, double skin, double smile, double frown)
 {

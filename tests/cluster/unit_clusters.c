@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "model/analysis/cluster/bootstrap.h"
 #include "model/base/memory.h"
-#include "model/cluster/bootstrap.h"
-#include "model/cluster/forecast.h"
-#include "model/cluster/tracker.h"
+#include "model/estimate/forecast.h"
+#include "model/estimate/tracker.h"
 
 #define SAMPLE_MOST 400
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdint.h>
 
-#include "proto/table/recording.h"
+#include "proto/files/recording.h"
 #include "tests/data/memory_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);

@@ -2,8 +2,8 @@
 #include <err.h>
 #include <stdlib.h>
 
-#include "daemon/archive/archive.h"
-#include "proto/table/writer.h"
+#include "daemon/lib/store/archive.h"
+#include "proto/files/table_writer.h"
 
 static void print_update(void *context, const struct update *update)
 {
@@ -20,11 +20,11 @@ int main(int argc, char **argv)
     struct problem problem;
     struct table_writer writer = {.file = stdout};
     sqlite3 *database = archive_snapshot(argv[1], &problem);
-    struct pipeline *pipeline = pipeline_create();
-    int result = database ? archive_replay(database, strtoll(argv[2], NULL, 10), pipeline,
+    struct engine *engine = engine_create();
+    int result = database ? archive_replay(database, strtoll(argv[2], NULL, 10), engine,
                                            print_update, &writer, &problem)
                           : -1;
-    pipeline_destroy(pipeline);
+    engine_destroy(engine);
     sqlite3_close(database);
     if (result != 0)
         errx(1, "%s", problem.text);

@@ -4,7 +4,7 @@
 
 #include "model/base/memory.h"
 #include "model/base/random.h"
-#include "proto/table/recording.h"
+#include "proto/files/recording.h"
 #include "tests/data/memory_file.h"
 
 static const char *text_file(const char *text)

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "proto/capture/capture.h"
+#include "proto/files/capture.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "daemon/ports/decoder.h"
-#include "daemon/ports/plugin.h"
+#include "daemon/lib/ports/decoder.h"
+#include "daemon/lib/ports/plugin.h"
 #include "proto/json/fields.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

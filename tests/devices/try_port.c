@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/ports/port_list.h"
-#include "daemon/ports/probe.h"
+#include "daemon/lib/ports/port_list.h"
+#include "daemon/lib/ports/probe.h"
 #include "tools/command/command.h"
 
 static json_t *list(void)

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "daemon/ports/port_list.h"
+#include "daemon/lib/ports/port_list.h"
 #include "model/clock/spike_guard.h"
 #include "tests/support/unit.h"
 

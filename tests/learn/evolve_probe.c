@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "model/analysis/learn/evolve.h"
 #include "model/base/memory.h"
-#include "model/learn/evolve.h"
 #include "proto/json/file.h"
 
 static double cpu_seconds(void)
@@ -16,19 +16,19 @@ static double cpu_seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static struct sheet sheet_of(const double *values, size_t pairs, size_t inputs)
+static struct design_matrix design_matrix_of(const double *values, size_t pairs, size_t inputs)
 {
-    struct sheet sheet = {.pair_count = pairs,
-                          .training_count = pairs,
-                          .differences = allocate(pairs * inputs, sizeof(double)),
-                          .others = allocate(pairs * inputs, sizeof(double))};
+    struct design_matrix design_matrix = {.pair_count = pairs,
+                                          .training_count = pairs,
+                                          .differences = allocate(pairs * inputs, sizeof(double)),
+                                          .others = allocate(pairs * inputs, sizeof(double))};
     for (size_t pair = 0; pair < pairs; pair++)
         for (size_t input = 0; input < inputs; input++) {
             const double *preferred = &values[2 * pair * inputs + input];
-            sheet.others[input * pairs + pair] = preferred[inputs];
-            sheet.differences[input * pairs + pair] = *preferred - preferred[inputs];
+            design_matrix.others[input * pairs + pair] = preferred[inputs];
+            design_matrix.differences[input * pairs + pair] = *preferred - preferred[inputs];
         }
-    return sheet;
+    return design_matrix;
 }
 
 int main(int argc, char **argv)
@@ -47,7 +47,8 @@ int main(int argc, char **argv)
     evolution.vectors = vectors;
     evolution.linear = name_find("linear", (const char *const *)&argv[5], 1) == 0;
 
-    struct sheet sheet = sheet_of((double *)bytes, size / (2 * count * sizeof(double)), count);
+    struct design_matrix design_matrix =
+        design_matrix_of((double *)bytes, size / (2 * count * sizeof(double)), count);
     size_t *inputs = allocate(count, sizeof *inputs);
     double *weights = allocate(count, sizeof *weights);
     for (size_t i = 0; i < count; i++)
@@ -55,7 +56,7 @@ int main(int argc, char **argv)
     for (size_t run = 0; run < runs; run++) {
         struct random random = random_seeded(1, run);
         double start = cpu_seconds();
-        double fitness = evolve(&sheet, inputs, count, &evolution, &random, weights);
+        double fitness = evolve(&design_matrix, inputs, count, &evolution, &random, weights);
         printf("%.9f %.17g", cpu_seconds() - start, fitness);
         for (size_t i = 0; i < count; i++)
             printf(" %.17g", weights[i]);
@@ -63,7 +64,7 @@ int main(int argc, char **argv)
     }
     free(weights);
     free(inputs);
-    sheet_release(&sheet);
+    design_matrix_release(&design_matrix);
     free(bytes);
     return 0;
 }

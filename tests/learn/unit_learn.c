@@ -1,10 +1,10 @@
 #include <stdlib.h>
 
+#include "model/analysis/learn/evolve_kernel.h"
+#include "model/analysis/learn/groups.h"
+#include "model/analysis/learn/pairwise.h"
+#include "model/analysis/learn/validation.h"
 #include "model/base/memory.h"
-#include "model/learn/evolve_kernel.h"
-#include "model/learn/groups.h"
-#include "model/learn/pairwise.h"
-#include "model/learn/validation.h"
 #include "tests/support/unit.h"
 
 enum {
@@ -78,13 +78,13 @@ static void folds_keep_participants_whole(void **state)
 static void held_out_pairs_do_not_touch_scaling(void **state)
 {
     struct fixture *fixture = *state;
-    struct sheet before = sheet_create(&fixture->data, PAIRS - 1);
+    struct design_matrix before = design_matrix_create(&fixture->data, PAIRS - 1);
     fixture->values[1][OBJECTS - 1] = 1000;
-    struct sheet after = sheet_create(&fixture->data, PAIRS - 1);
+    struct design_matrix after = design_matrix_create(&fixture->data, PAIRS - 1);
     assert_memory_equal(before.scales, after.scales, FEATURES * sizeof *after.scales);
     assert_memory_equal(before.spreads, after.spreads, FEATURES * sizeof *after.spreads);
-    sheet_release(&before);
-    sheet_release(&after);
+    design_matrix_release(&before);
+    design_matrix_release(&after);
 }
 
 /* If a held-out answer reached its own model in any way, reversing it could change that model. */
@@ -133,15 +133,15 @@ static void shuffling_keeps_the_shape_of_linked_pairs(void **state)
 static void newton_converges_from_a_bad_guess(void **state)
 {
     const struct fixture *fixture = *state;
-    struct sheet sheet = sheet_create(&fixture->data, PAIRS);
+    struct design_matrix design_matrix = design_matrix_create(&fixture->data, PAIRS);
     const size_t inputs[] = {0, 1, 2};
     double cold[3] = {0}, warm[] = {-300, 200, 50};
-    pairwise_fit(&sheet, inputs, 3, 0, cold);
-    pairwise_fit(&sheet, inputs, 3, 0, warm);
+    pairwise_fit(&design_matrix, inputs, 3, 0, cold);
+    pairwise_fit(&design_matrix, inputs, 3, 0, warm);
     assert_true(cold[0] > 1);
     for (int i = 0; i < 3; i++)
         assert_near(warm[i], cold[i], 1e-3);
-    sheet_release(&sheet);
+    design_matrix_release(&design_matrix);
 }
 
 enum {

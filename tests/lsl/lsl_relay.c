@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/monotonic.h"
 #include "daemon/lsl/library.h"
 
 #define SAMPLE_BYTES 22

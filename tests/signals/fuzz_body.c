@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "model/base/random.h"
-#include "model/body/body.h"
+#include "model/features/body.h"
 
 #define STRETCH_BYTES 4
 #define STRETCHES_MOST 24

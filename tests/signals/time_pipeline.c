@@ -1,13 +1,13 @@
-/* usage: time_pipeline REC.csv MODEL.json...
- * Prints the processor time of one sample through a whole pipeline, and of one set of features. */
+/* usage: time_engine REC.csv MODEL.json...
+ * Prints the processor time of one sample through a whole engine, and of one set of features. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "model/base/memory.h"
 #include "proto/change/change.h"
-#include "proto/models/model_file.h"
-#include "proto/table/recording.h"
+#include "proto/files/model_file.h"
+#include "proto/files/recording.h"
 #include "tools/command/command.h"
 
 #define PASSES 20
@@ -44,7 +44,7 @@ static struct sample *load(const char *path, size_t *count)
     return samples;
 }
 
-static struct pipeline *set_up(char **model_paths)
+static struct engine *set_up(char **model_paths)
 {
     struct problem problem;
     json_t *models = json_array();
@@ -53,10 +53,10 @@ static struct pipeline *set_up(char **model_paths)
                   0,
               &problem);
     json_t *setup = json_pack("{soss}", "models", models, "goal", "fun hold 0.7");
-    struct pipeline *pipeline = pipeline_create();
-    check(change_apply(pipeline, "setup", setup, &problem) == 0, &problem);
+    struct engine *engine = engine_create();
+    check(change_apply(engine, "setup", setup, &problem) == 0, &problem);
     json_decref(setup);
-    return pipeline;
+    return engine;
 }
 
 static void count_adapting(void *adapting, const struct update *update)
@@ -70,22 +70,22 @@ int main(int argc, char **argv)
         return EXIT_MISUSED;
     size_t count;
     struct sample *samples = load(argv[1], &count);
-    struct pipeline *pipeline = set_up(argv + 2);
+    struct engine *engine = set_up(argv + 2);
 
     double adapting = 0, pushed = (double)count * PASSES, start_s = cpu_s();
     for (size_t i = 0; i < count * PASSES; i++) {
         samples[i % count].time = (double)i / GRID_RATE_HZ;
-        pipeline_push(pipeline, &samples[i % count], count_adapting, &adapting);
+        engine_push(engine, &samples[i % count], count_adapting, &adapting);
     }
     double middle_s = cpu_s();
     struct feature_set features;
     for (int i = 0; i < RECOMPUTATIONS; i++)
-        body_features(pipeline_body(pipeline), WINDOW_DEFAULT_S, &features);
+        body_features(engine_body(engine), WINDOW_DEFAULT_S, &features);
     command_print_json(json_pack("{sfsfsfsi}", "sample_s", (middle_s - start_s) / pushed,
                                  "features_s", (cpu_s() - middle_s) / RECOMPUTATIONS, "adapting",
                                  adapting / pushed, "models",
-                                 (int)pipeline_latest(pipeline)->estimate_count));
-    pipeline_destroy(pipeline);
+                                 (int)engine_latest(engine)->estimate_count));
+    engine_destroy(engine);
     free(samples);
     return 0;
 }

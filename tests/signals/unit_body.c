@@ -1,7 +1,7 @@
 #include <malloc.h>
 #include <string.h>
 
-#include "model/body/body.h"
+#include "model/features/body.h"
 #include "tests/support/unit.h"
 
 #define CYCLE_S 60

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "model/base/memory.h"
-#include "model/pipeline/adjust.h"
-#include "model/player/player.h"
+#include "model/engine/adjust.h"
+#include "model/sim/player.h"
 #include "proto/change/change.h"
 
 #define LINES_MOST 16
@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 static void check_limits(void *context, const struct update *update)
 {
-    const struct axis_range *ranges = pipeline_setup(context)->ranges;
+    const struct axis_range *ranges = engine_setup(context)->ranges;
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         double value = update->camera.value[axis], unit = update->camera.unit[axis];
         if (!(value >= ranges[axis].min && value <= ranges[axis].max && unit >= 0 && unit <= 1))
@@ -24,16 +24,16 @@ static void check_limits(void *context, const struct update *update)
     }
 }
 
-static void try_line(struct pipeline *pipeline, char *line)
+static void try_line(struct engine *engine, char *line)
 {
     struct problem problem;
     const char *kind = strsep(&line, " ");
     json_t *value = line ? json_loads(line, JSON_DECODE_ANY, NULL) : NULL;
     if (line && !value)
         script_parse(line, &(struct script){0}, &problem);
-    json_t *before = pipeline_describe(pipeline);
-    int failed = change_apply(pipeline, kind, value, &problem);
-    json_t *after = pipeline_describe(pipeline);
+    json_t *before = engine_describe(engine);
+    int failed = change_apply(engine, kind, value, &problem);
+    json_t *after = engine_describe(engine);
     if (!after || (failed && !json_equal(before, after)))
         abort();
     json_decref(before);
@@ -44,17 +44,17 @@ static void try_line(struct pipeline *pipeline, char *line)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *text = memcpy(allocate(size + 1, 1), bytes, size), *rest = text;
-    struct pipeline *pipeline = pipeline_create();
+    struct engine *engine = engine_create();
     struct sample sample = {.value = {0, 5}};
     for (int line = 0; rest && line < LINES_MOST; line++) {
-        try_line(pipeline, strsep(&rest, "\n"));
-        check_limits(pipeline, pipeline_latest(pipeline));
+        try_line(engine, strsep(&rest, "\n"));
+        check_limits(engine, engine_latest(engine));
         for (int i = 0; i < SAMPLES_PER_LINE; i++) {
             sample.time += 1.0 / GRID_RATE_HZ;
-            pipeline_push(pipeline, &sample, check_limits, pipeline);
+            engine_push(engine, &sample, check_limits, engine);
         }
     }
-    pipeline_destroy(pipeline);
+    engine_destroy(engine);
     free(text);
     return 0;
 }

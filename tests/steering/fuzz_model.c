@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "model/base/memory.h"
-#include "proto/models/model_file.h"
+#include "proto/files/model_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

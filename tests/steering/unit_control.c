@@ -4,7 +4,7 @@
 #include "model/base/memory.h"
 #include "model/base/random.h"
 #include "model/control/controller.h"
-#include "proto/models/model_file.h"
+#include "proto/files/model_file.h"
 #include "tests/support/unit.h"
 
 #define STEP_S (1.0 / 32)

@@ -1,17 +1,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/config/steering.h"
-#include "daemon/host/build_facts.h"
+#include "daemon/lib/config/steering.h"
+#include "daemon/lib/os/build_facts.h"
 #include "model/base/memory.h"
-#include "model/pipeline/adjust.h"
-#include "model/player/player.h"
+#include "model/engine/adjust.h"
+#include "model/sim/player.h"
 #include "proto/change/change.h"
-#include "proto/models/model_file.h"
+#include "proto/files/model_file.h"
 #include "tests/support/unit.h"
 
 struct station {
-    struct pipeline *pipeline;
+    struct engine *engine;
     struct player *player;
     const struct update *now;
 };
@@ -21,7 +21,7 @@ static int try_change(struct station *station, const char *kind, const char *tex
     struct problem problem;
     json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
     assert_non_null(value);
-    int result = change_apply(station->pipeline, kind, value, &problem);
+    int result = change_apply(station->engine, kind, value, &problem);
     json_decref(value);
     return result;
 }
@@ -31,7 +31,7 @@ static int try_change(struct station *station, const char *kind, const char *tex
 static void take_change(struct station *station, const char *kind, json_t *value)
 {
     struct problem problem;
-    assert_int_equal(change_apply(station->pipeline, kind, value, &problem), 0);
+    assert_int_equal(change_apply(station->engine, kind, value, &problem), 0);
     json_decref(value);
 }
 
@@ -40,7 +40,7 @@ static void play(struct station *station, int seconds)
     for (int i = 0; i < seconds * GRID_RATE_HZ; i++) {
         struct sample sample;
         player_next(station->player, &sample);
-        pipeline_push(station->pipeline, &sample, NULL, NULL);
+        engine_push(station->engine, &sample, NULL, NULL);
     }
 }
 
@@ -56,8 +56,8 @@ static int start(void **state)
     struct player_settings settings = player_settings_for(1);
     struct problem problem;
     station->player = player_create(&settings);
-    station->pipeline = pipeline_create();
-    station->now = pipeline_latest(station->pipeline);
+    station->engine = engine_create();
+    station->now = engine_latest(station->engine);
     take_change(station, "models", steering_models(SOURCE_DIR "/conf/models", "", &problem));
     change(station, "goal", "\"" GOAL_DEFAULT "\"");
     assert_int_equal(station->now->state, CAMERA_WARMING);
@@ -69,7 +69,7 @@ static int start(void **state)
 static int stop(void **state)
 {
     struct station *station = *state;
-    pipeline_destroy(station->pipeline);
+    engine_destroy(station->engine);
     player_destroy(station->player);
     free(station);
     return 0;
@@ -145,7 +145,7 @@ static void without_a_goal_the_camera_goes_home(void **state)
 static void a_designers_limit_outlasts_a_games_range(void **state)
 {
     struct station *station = *state;
-    const struct axis_range *range = &pipeline_setup(station->pipeline)->ranges[AXIS_HEIGHT];
+    const struct axis_range *range = &engine_setup(station->engine)->ranges[AXIS_HEIGHT];
     change(station, "ranges", "{\"height\": {\"max\": 12}}");
     change(station, "ranges", "{\"height\": {\"low\": 2, \"high\": 30}}");
     assert_true(range->min == 2 && range->max == 12 && range->home == 7);
@@ -174,11 +174,11 @@ static void a_change_that_fails_alters_nothing(void **state)
         {"zoom", "1"},
     };
     struct station *station = *state;
-    json_t *before = pipeline_describe(station->pipeline);
+    json_t *before = engine_describe(station->engine);
     double height_before = height(station), estimate = station->now->estimates[0].value;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_int_equal(try_change(station, cases[i][0], cases[i][1]), -1);
-        json_t *after = pipeline_describe(station->pipeline);
+        json_t *after = engine_describe(station->engine);
         assert_true(json_equal(before, after) && station->now->state == CAMERA_ADAPTING);
         assert_true(height(station) == height_before);
         assert_true(station->now->estimates[0].value == estimate);
@@ -193,7 +193,7 @@ static void a_long_rest_becomes_a_baseline_that_can_be_carried_over(void **state
     change(station, "keep", "{\"seconds\": 200}");
     play(station, 200);
     change(station, "rest", "{\"seconds\": 200}");
-    const struct baseline *baseline = body_baseline(pipeline_body(station->pipeline));
+    const struct baseline *baseline = body_baseline(engine_body(station->engine));
     assert_false(baseline->provisional);
     assert_near(baseline->features.filled_s, 200, 0.1);
     json_t *carried = baseline_to_json(baseline);

@@ -1,5 +1,5 @@
 #include "model/base/memory.h"
-#include "model/player/player.h"
+#include "model/sim/player.h"
 #include "tests/support/unit.h"
 
 static struct player_settings resting(uint64_t seed)

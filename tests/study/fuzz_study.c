@@ -1,9 +1,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "daemon/study/file.h"
+#include "daemon/lib/study/file.h"
 #include "model/base/memory.h"
-#include "proto/study/step_message.h"
+#include "proto/messages/step_message.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
+#include "model/analysis/study/steps.h"
 #include "model/base/memory.h"
-#include "model/study/steps.h"
 #include "tests/support/unit.h"
 
 static void check_one_cycle(const struct design *design)

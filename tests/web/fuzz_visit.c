@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/web/guard.h"
+#include "daemon/gateway/web/guard.h"
 #include "model/base/memory.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

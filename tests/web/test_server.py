@@ -10,7 +10,7 @@ from web.sockets import SMALL_WINDOW, ask, connect, receive, request, stalled_pa
 from support.daemon import Daemon
 from support.programs import ROOT
 
-PAGES = ROOT / "daemon/web/pages"
+PAGES = ROOT / "daemon/gateway/web/pages"
 STATIONS = "[station p1]\ndriver = sim\n[station p10]\ndriver = sim\n"
 
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/web/guard.h"
-#include "daemon/web/outbox.h"
+#include "daemon/gateway/web/guard.h"
+#include "daemon/gateway/web/outbox.h"
 #include "model/base/memory.h"
 
 static const struct web_settings settings = {.address = "0.0.0.0:7480",

@@ -1,4 +1,4 @@
-#include "proto/capture/capture.h"
+#include "proto/files/capture.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,10 +7,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "daemon/ports/port_list.h"
-#include "daemon/ports/probe.h"
-#include "daemon/ports/service_access.h"
-#include "model/body/body.h"
+#include "daemon/lib/ports/port_list.h"
+#include "daemon/lib/ports/probe.h"
+#include "daemon/lib/ports/service_access.h"
+#include "model/features/body.h"
 #include "tools/affectctl/station_view.h"
 #include "tools/command/show.h"
 

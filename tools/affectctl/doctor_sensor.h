@@ -1,7 +1,7 @@
 /* Why a station's sensor gives no good signal. */
 #pragma once
 
-#include "daemon/ports/source_settings.h"
+#include "daemon/lib/ports/source_settings.h"
 #include "tools/affectctl/findings.h"
 
 /* From a station's status. The port is the daemon's, and is left alone. */

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "daemon/ports/port_list.h"
-#include "daemon/ports/probe.h"
+#include "daemon/lib/ports/port_list.h"
+#include "daemon/lib/ports/probe.h"
 #include "proto/json/fields.h"
 #include "tools/affectctl/remote.h"
 #include "tools/command/show.h"

@@ -11,7 +11,7 @@
 #include <unistd.h>
 #include <uuid.h>
 
-#include "daemon/config/addresses.h"
+#include "daemon/lib/config/addresses.h"
 #include "model/base/memory.h"
 #include "tools/command/show.h"
 

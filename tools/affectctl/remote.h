@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#include "daemon/config/config.h"
+#include "daemon/lib/config/config.h"
 #include "proto/clients/c/wire.h"
 #include "tools/command/command.h"
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/host/places.h"
+#include "daemon/lib/os/places.h"
 #include "model/base/memory.h"
 #include "model/base/names.h"
 

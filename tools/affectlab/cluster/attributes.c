@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/analysis/cluster/attributes.h"
+#include "model/analysis/learn/statistics.h"
 #include "model/base/memory.h"
 #include "model/base/names.h"
-#include "model/cluster/attributes.h"
-#include "model/learn/statistics.h"
 #include "proto/json/fields.h"
 #include "tools/command/command.h"
 

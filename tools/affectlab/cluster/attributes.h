@@ -1,7 +1,7 @@
 /* What else is known about the players, and how it lines up with the clusters. */
 #pragma once
 
-#include "proto/table/table.h"
+#include "proto/files/table.h"
 #include "tools/affectlab/cluster/cohort.h"
 
 /* Adds this row's cells, but for `player` and the `skipped` columns. An attribute that differs

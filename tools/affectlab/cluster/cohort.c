@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/analysis/learn/statistics.h"
 #include "model/base/memory.h"
-#include "model/learn/statistics.h"
-#include "proto/table/table.h"
+#include "proto/files/table.h"
 
 #define RANGE_TAIL 0.005 /* left out at each end, so that one spike does not set the scale */
 #define RANGE_POINTS 4000

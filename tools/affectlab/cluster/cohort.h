@@ -4,8 +4,8 @@
 
 #include <jansson.h>
 
+#include "model/analysis/cluster/grouping.h"
 #include "model/base/problem.h"
-#include "model/cluster/grouping.h"
 
 #define TAKE_POINTS_MOST 2000000 /* 139 hours */
 #define EVENTS_MOST 1000000

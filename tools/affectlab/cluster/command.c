@@ -3,10 +3,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "model/analysis/learn/parallel.h"
 #include "model/base/memory.h"
 #include "model/base/names.h"
-#include "model/learn/parallel.h"
-#include "proto/clusters/cluster_file.h"
+#include "proto/files/cluster_file.h"
 #include "proto/json/fields.h"
 #include "tools/affectlab/cluster/attributes.h"
 #include "tools/affectlab/cluster/results.h"

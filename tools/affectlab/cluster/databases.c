@@ -1,7 +1,7 @@
 /* Players from databases: each participant's sessions that have events or ratings. */
 #include <stdlib.h>
 
-#include "daemon/archive/archive.h"
+#include "daemon/lib/store/archive.h"
 #include "model/base/memory.h"
 #include "tools/affectlab/cluster/waveforms.h"
 

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/archive/row.h"
-#include "daemon/host/places.h"
+#include "daemon/lib/os/places.h"
+#include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
-#include "proto/clusters/describe.h"
-#include "proto/table/table.h"
+#include "proto/files/cluster_describe.h"
+#include "proto/files/table.h"
 #include "tools/affectlab/cluster/attributes.h"
 #include "tools/affectlab/cluster/waveforms.h"
 

@@ -6,9 +6,9 @@
 
 #include "model/base/memory.h"
 #include "model/base/names.h"
-#include "proto/clusters/describe.h"
+#include "proto/files/cluster_describe.h"
+#include "proto/files/table_writer.h"
 #include "proto/json/fields.h"
-#include "proto/table/writer.h"
 
 #define FEW_PLAYERS 15
 #define FEW_REPEATS 2.0

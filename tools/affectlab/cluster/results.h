@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "model/cluster/bootstrap.h"
-#include "model/cluster/held_out.h"
+#include "model/analysis/cluster/bootstrap.h"
+#include "model/analysis/cluster/held_out.h"
 #include "tools/affectlab/cluster/cohort.h"
 #include "tools/report/report.h"
 

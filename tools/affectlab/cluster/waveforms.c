@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "model/base/names.h"
+#include "proto/files/recording.h"
 #include "proto/json/fields.h"
-#include "proto/table/recording.h"
 
 struct playing {
     struct meter meter;

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "model/cluster/forecast.h"
-#include "model/learn/statistics.h"
-#include "proto/clusters/describe.h"
+#include "model/analysis/learn/statistics.h"
+#include "model/estimate/forecast.h"
+#include "proto/files/cluster_describe.h"
 
 #define FIRST_STREAM 5000
 

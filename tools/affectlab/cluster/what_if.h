@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "model/base/problem.h"
-#include "model/cluster/clusters.h"
+#include "model/estimate/clusters.h"
 
 #define WHAT_IF_RUNS 1000
 #define WHAT_IF_EVENTS_MOST 1000

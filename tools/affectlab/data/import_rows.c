@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "daemon/archive/row.h"
+#include "daemon/lib/store/row.h"
 
 #define FLUSH_BYTES (1 << 20)
 

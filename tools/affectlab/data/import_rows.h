@@ -1,7 +1,7 @@
 /* Writing an intake as a session, with the beats, quality and features that follow from it. */
 #pragma once
 
-#include "daemon/store/rows.h"
+#include "daemon/lib/store/rows.h"
 #include "tools/affectlab/data/formats/intake.h"
 
 /* Within the caller's transaction. Returns the session's number, or -1. */

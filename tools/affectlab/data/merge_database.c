@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/store/rows.h"
+#include "daemon/lib/store/rows.h"
 #include "model/base/memory.h"
 #include "tools/affectlab/data/schema.h"
 #include "tools/affectlab/data/selection.h"

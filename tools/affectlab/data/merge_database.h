@@ -1,7 +1,7 @@
 /* Copying one database's sessions into another, under new numbers. */
 #pragma once
 
-#include "daemon/store/database.h"
+#include "daemon/lib/store/database.h"
 
 /* Within the destination's transaction. For each session of the source, adds to `outcomes`
  * {source, source_session, session, outcome}: "added", "updated", "present" or "forgotten". */

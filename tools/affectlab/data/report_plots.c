@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/archive/archive.h"
+#include "daemon/lib/store/archive.h"
 #include "model/base/memory.h"
 
 #define BINS 1800 /* two to a pixel */

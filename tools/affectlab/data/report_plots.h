@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "daemon/store/database.h"
+#include "daemon/lib/store/database.h"
 #include "tools/report/report.h"
 
 /* The part of a session that the page shows. */

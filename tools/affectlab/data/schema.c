@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <strings.h>
 
-#include "daemon/archive/row.h"
+#include "daemon/lib/store/row.h"
 
 json_t *schema_find(const json_t *named_rows, const char *name)
 {

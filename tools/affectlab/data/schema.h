@@ -1,7 +1,7 @@
 /* The database's own account of its tables, so that merge, forget and export miss none. */
 #pragma once
 
-#include "daemon/store/database.h"
+#include "daemon/lib/store/database.h"
 
 /* An array of {name, by_session, columns}, with `sessions` first. `by_session` says that it has a
  * column `session`. Each column is {name, required, refers}: `refers` is 1 for a `*_session`. */

@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "daemon/store/unsaved.h"
+#include "daemon/lib/store/unsaved.h"
 #include "model/base/memory.h"
 #include "model/base/names.h"
 

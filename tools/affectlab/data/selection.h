@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "daemon/archive/archive.h"
+#include "daemon/lib/store/archive.h"
 #include "tools/command/command.h"
 
 struct selection {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "daemon/archive/archive.h"
+#include "daemon/lib/store/archive.h"
 #include "model/base/memory.h"
 
 /* A second in a long gap has no row of `quality`, and counts as not good. */

@@ -1,7 +1,7 @@
 /* A session at a glance. */
 #pragma once
 
-#include "daemon/store/database.h"
+#include "daemon/lib/store/database.h"
 
 /* Adds to a row of `sessions`: length (its duration, or how far it has got), good_share (of its
  * seconds), trials, answers, events, gaps and gap_time. Drops its config, and parses its device. */

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/ports/playback.h"
+#include "daemon/lib/ports/playback.h"
 #include "model/base/memory.h"
+#include "proto/files/recording.h"
 #include "proto/json/fields.h"
-#include "proto/table/recording.h"
 #include "tools/command/command.h"
 
 static char **assignments;

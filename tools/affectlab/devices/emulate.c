@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/host/monotonic.h"
-#include "daemon/ports/port.h"
+#include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/ports/port.h"
 #include "model/base/memory.h"
 #include "model/base/names.h"
-#include "proto/capture/capture.h"
+#include "proto/files/capture.h"
 #include "tools/affectlab/devices/performance.h"
 #include "tools/affectlab/devices/wire.h"
 #include "tools/command/command.h"

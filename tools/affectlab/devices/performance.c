@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "daemon/ports/playback.h"
+#include "daemon/lib/ports/playback.h"
 #include "model/base/memory.h"
-#include "model/player/player.h"
+#include "model/sim/player.h"
 
 #define PLAYER_RATE_HZ 1000
 #define COUNTS_MOST 4095

@@ -11,7 +11,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "daemon/ports/port.h"
+#include "daemon/lib/ports/port.h"
 
 #define HOST_CHECK_S 0.01
 

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/analysis/learn/candidates.h"
+#include "model/analysis/learn/groups.h"
 #include "model/base/memory.h"
-#include "model/learn/candidates.h"
-#include "model/learn/groups.h"
 #include "proto/json/fields.h"
 #include "tools/affectlab/learn/wording.h"
 

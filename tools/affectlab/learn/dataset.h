@@ -1,7 +1,7 @@
 /* One state's answers as pairs, and the inputs that a model of it may take. */
 #pragma once
 
-#include "model/learn/preferences.h"
+#include "model/analysis/learn/preferences.h"
 #include "tools/affectlab/learn/observations.h"
 
 struct tally {

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "daemon/host/places.h"
+#include "daemon/lib/os/places.h"
+#include "model/analysis/learn/groups.h"
+#include "model/analysis/learn/predict.h"
 #include "model/base/memory.h"
-#include "model/learn/groups.h"
-#include "model/learn/predict.h"
+#include "proto/files/model_file.h"
 #include "proto/json/fields.h"
-#include "proto/models/model_file.h"
 #include "tools/affectlab/learn/destination.h"
 #include "tools/affectlab/learn/outputs.h"
 #include "tools/affectlab/learn/source.h"

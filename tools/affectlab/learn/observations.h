@@ -4,8 +4,8 @@
 #include <jansson.h>
 #include <stdint.h>
 
-#include "daemon/archive/trials.h"
-#include "model/control/perceptron.h"
+#include "daemon/lib/store/trials.h"
+#include "model/estimate/perceptron.h"
 
 #define COLUMNS_MOST 1000
 #define ROWS_MOST 1000000

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "model/learn/candidates.h"
+#include "model/analysis/learn/candidates.h"
+#include "proto/files/model_file.h"
 #include "proto/json/fields.h"
-#include "proto/models/model_file.h"
 #include "tools/affectlab/learn/source.h"
 #include "tools/affectlab/learn/wording.h"
 

@@ -1,8 +1,8 @@
 /* What training one state came to, in words and as JSON. */
 #pragma once
 
-#include "model/learn/paper.h"
-#include "model/learn/training.h"
+#include "model/analysis/learn/paper.h"
+#include "model/analysis/learn/training.h"
 #include "tools/affectlab/learn/dataset.h"
 #include "tools/affectlab/learn/plan.h"
 

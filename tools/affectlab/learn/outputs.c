@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "model/analysis/learn/predict.h"
 #include "model/base/memory.h"
-#include "model/learn/predict.h"
 #include "proto/json/file.h"
 
 void outputs_start(struct outputs *outputs)

@@ -1,7 +1,7 @@
 /* The file of --outputs: what each model gives for each trial. */
 #pragma once
 
-#include "proto/table/writer.h"
+#include "proto/files/table_writer.h"
 #include "tools/affectlab/learn/dataset.h"
 
 #define OUTPUTS_OPTION(path)                                                                       \

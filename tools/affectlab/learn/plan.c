@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/host/places.h"
+#include "daemon/lib/os/places.h"
+#include "model/analysis/learn/parallel.h"
 #include "model/base/memory.h"
-#include "model/learn/parallel.h"
 #include "tools/affectlab/learn/source.h"
 
 #define UNSET INT32_MIN

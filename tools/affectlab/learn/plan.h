@@ -1,7 +1,7 @@
 /* The options that say how to train. */
 #pragma once
 
-#include "model/learn/validation.h"
+#include "model/analysis/learn/validation.h"
 #include "tools/command/command.h"
 
 struct plan {

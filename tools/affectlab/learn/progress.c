@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "daemon/host/monotonic.h"
+#include "daemon/lib/os/monotonic.h"
 
 #define FIRST_AFTER_S 1.0
 #define TERMINAL_EVERY_S 0.25

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "model/base/memory.h"
-#include "proto/table/table.h"
+#include "proto/files/table.h"
 #include "tools/affectlab/learn/observations.h"
 
 #define VALUE_MOST 1e50

@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "daemon/host/places.h"
+#include "daemon/lib/os/places.h"
 #include "proto/json/fields.h"
 #include "tools/affectlab/learn/destination.h"
 #include "tools/affectlab/learn/source.h"

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "model/analysis/learn/training.h"
 #include "model/base/memory.h"
-#include "model/learn/training.h"
 #include "tools/affectlab/learn/source.h"
 
 /* An answer stands without good signal, but not if its game did not. */

@@ -1,7 +1,7 @@
 /* The paper's statistics for every wanted state: answer counts, order of play and correlations. */
 #pragma once
 
-#include "model/learn/answers.h"
+#include "model/analysis/learn/answers.h"
 #include "tools/affectlab/learn/dataset.h"
 #include "tools/report/report.h"
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
+#include "model/analysis/learn/training.h"
 #include "model/base/memory.h"
-#include "model/learn/training.h"
 #include "tools/affectlab/learn/summary.h"
 #include "tools/affectlab/learn/wording.h"
 

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "daemon/host/places.h"
-#include "model/learn/pairwise.h"
+#include "daemon/lib/os/places.h"
+#include "model/analysis/learn/pairwise.h"
 #include "tools/affectlab/learn/outcome.h"
 #include "tools/affectlab/learn/source.h"
 #include "tools/affectlab/learn/wording.h"
@@ -20,7 +20,7 @@ static void describe_data(FILE *text, const struct plan *plan,
     json_decref(files);
     if (observations->from_databases)
         fprintf(text,
-                "Features were computed by the live pipeline over the last %g s of each trial's "
+                "Features were computed by the live engine over the last %g s of each trial's "
                 "longest unpaused stretch, or over all of it if that was at least %g s. Shorter "
                 "trials, and those with under %.0f%% good signal, were left out. ",
                 observations->window_s,

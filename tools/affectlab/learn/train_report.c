@@ -1,8 +1,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/analysis/learn/candidates.h"
 #include "model/base/memory.h"
-#include "model/learn/candidates.h"
 #include "tools/affectlab/learn/outcome.h"
 #include "tools/affectlab/learn/summary.h"
 #include "tools/affectlab/learn/wording.h"

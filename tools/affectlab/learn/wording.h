@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "model/learn/statistics.h"
+#include "model/analysis/learn/statistics.h"
 #include "tools/report/report.h"
 
 struct words {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "proto/table/recording.h"
+#include "proto/files/recording.h"
 #include "tools/command/command.h"
 
 static int play_samples(struct play *play, struct recording *recording, struct problem *problem)

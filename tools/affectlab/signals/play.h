@@ -3,8 +3,8 @@
 
 #include <stdbool.h>
 
-#include "model/body/body.h"
-#include "proto/table/writer.h"
+#include "model/features/body.h"
+#include "proto/files/table_writer.h"
 
 struct play {
     bool needs_pulse;

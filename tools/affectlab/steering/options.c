@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "daemon/config/config.h"
-#include "daemon/config/steering.h"
+#include "daemon/lib/config/config.h"
+#include "daemon/lib/config/steering.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
 #include "proto/json/fields.h"
@@ -53,7 +53,7 @@ static json_t *read_setup(struct problem *problem)
     return setup;
 }
 
-int steering_options_apply(struct pipeline *pipeline)
+int steering_options_apply(struct engine *engine)
 {
     if (station_name && !config_path)
         return command_misuse("--station needs --config");
@@ -67,14 +67,14 @@ int steering_options_apply(struct pipeline *pipeline)
     json_t *wanted = goal ? json_text(goal) : json_incref(json_object_get(setup, "goal"));
     json_object_del(setup, "goal");
     int status = EXIT_SUCCESS;
-    if (change_apply(pipeline, "setup", setup, &problem))
+    if (change_apply(engine, "setup", setup, &problem))
         status = command_fail(&problem);
-    else if (change_apply(pipeline, "goal", wanted, &problem))
+    else if (change_apply(engine, "goal", wanted, &problem))
         status = command_misuse("--goal '%s': %s", json_string_value(wanted), problem.text);
     json_decref(wanted);
     json_decref(setup);
 
-    json_t *description = pipeline_describe(pipeline);
+    json_t *description = engine_describe(engine);
     const json_t *warnings = json_object_get(description, "warnings");
     for (size_t i = 0; status == EXIT_SUCCESS && i < json_array_size(warnings); i++)
         command_warn("%s", json_string_value(json_array_get(warnings, i)));

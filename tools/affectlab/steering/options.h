@@ -4,10 +4,10 @@
 #include <popt.h>
 #include <stdbool.h>
 
-#include "model/pipeline/pipeline.h"
+#include "model/engine/engine.h"
 
 extern const struct poptOption steering_options[];
 
 bool steering_options_given(void);
-/* Sets up a pipeline as they say, and prints its warnings. Returns an exit status. */
-int steering_options_apply(struct pipeline *pipeline);
+/* Sets up an engine as they say, and prints its warnings. Returns an exit status. */
+int steering_options_apply(struct engine *engine);

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/archive/archive.h"
-#include "daemon/archive/row.h"
+#include "daemon/lib/store/archive.h"
+#include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
-#include "proto/table/recording.h"
+#include "proto/files/recording.h"
 #include "tools/affectlab/steering/options.h"
 #include "tools/affectlab/steering/verify.h"
 #include "tools/command/command.h"
@@ -101,9 +101,9 @@ static void write_update(void *context, const struct update *update)
     table_end_row(writer);
 }
 
-static int run_recording(const char *path, struct pipeline *pipeline, struct output *output)
+static int run_recording(const char *path, struct engine *engine, struct output *output)
 {
-    int status = steering_options_apply(pipeline);
+    int status = steering_options_apply(engine);
     if (status != EXIT_SUCCESS)
         return status;
     struct problem problem;
@@ -112,13 +112,13 @@ static int run_recording(const char *path, struct pipeline *pipeline, struct out
         return command_fail(&problem);
     struct sample sample;
     while ((status = recording_next(recording, &sample, &problem)) > 0)
-        pipeline_push(pipeline, &sample, write_update, output);
+        engine_push(engine, &sample, write_update, output);
     recording_close(recording);
     return status < 0 ? command_fail(&problem) : EXIT_SUCCESS;
 }
 
 /* Models may have come and gone during the session, and each needs its column from the start. */
-static int replay(sqlite3 *database, struct pipeline *pipeline, struct output *output,
+static int replay(sqlite3 *database, struct engine *engine, struct output *output,
                   struct problem *problem)
 {
     json_t *states = database_query(
@@ -130,11 +130,11 @@ static int replay(sqlite3 *database, struct pipeline *pipeline, struct output *o
         json_object_set_new(output->columns, row_text(json_array_get(states, i), "state"),
                             json_true());
     json_decref(states);
-    return archive_replay(database, session, pipeline, write_update, output, problem);
+    return archive_replay(database, session, engine, write_update, output, problem);
 }
 
 /* The stored samples, steered as the options say and not as they were. */
-static int steer_anew(sqlite3 *database, struct pipeline *pipeline, struct output *output,
+static int steer_anew(sqlite3 *database, struct engine *engine, struct output *output,
                       struct problem *problem)
 {
     json_t *row = archive_session(database, session, problem);
@@ -145,23 +145,23 @@ static int steer_anew(sqlite3 *database, struct pipeline *pipeline, struct outpu
     struct sample sample;
     int status;
     while ((status = archive_samples_next(samples, &sample, problem)) > 0)
-        pipeline_push(pipeline, &sample, write_update, output);
+        engine_push(engine, &sample, write_update, output);
     archive_samples_close(samples);
     return status;
 }
 
-static int run_session(struct pipeline *pipeline, struct output *output)
+static int run_session(struct engine *engine, struct output *output)
 {
-    int status = steering_options_given() ? steering_options_apply(pipeline) : EXIT_SUCCESS;
+    int status = steering_options_given() ? steering_options_apply(engine) : EXIT_SUCCESS;
     if (status != EXIT_SUCCESS)
         return status;
     struct problem problem;
     sqlite3 *database = archive_snapshot(database_path, &problem);
     if (!database)
         return command_fail(&problem);
-    status = verifies ? verify_session(database, session, pipeline, prints_json, &problem)
-             : steering_options_given() ? steer_anew(database, pipeline, output, &problem)
-                                        : replay(database, pipeline, output, &problem);
+    status = verifies ? verify_session(database, session, engine, prints_json, &problem)
+             : steering_options_given() ? steer_anew(database, engine, output, &problem)
+                                        : replay(database, engine, output, &problem);
     sqlite3_close(database);
     if (status == 0)
         return EXIT_SUCCESS;
@@ -177,18 +177,18 @@ static int run(int operand_count, const char *const *operands)
         return command_misuse("--verify takes just --database and --session");
     if (prints_json && !verifies)
         return command_misuse("--json goes with --verify");
-    struct pipeline *pipeline = pipeline_create();
+    struct engine *engine = engine_create();
     struct output output = {{.file = stdout}, json_object(), json_object()};
-    int status = operand_count ? run_recording(operands[0], pipeline, &output)
-                               : run_session(pipeline, &output);
-    const struct update *last = pipeline_latest(pipeline);
+    int status =
+        operand_count ? run_recording(operands[0], engine, &output) : run_session(engine, &output);
+    const struct update *last = engine_latest(engine);
     if (status == EXIT_SUCCESS && !verifies && output.row_count == 0)
         write_header(&output, last);
     if (status == EXIT_SUCCESS && !verifies && last->state == CAMERA_WARMING)
         command_warn("still warming at the end: %s", last->reason);
     json_decref(output.columns);
     json_decref(output.notes);
-    pipeline_destroy(pipeline);
+    engine_destroy(engine);
     return status;
 }
 

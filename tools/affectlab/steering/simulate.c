@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "model/base/memory.h"
-#include "model/player/player.h"
+#include "model/sim/player.h"
 #include "proto/change/change.h"
+#include "proto/files/recording.h"
 #include "proto/json/file.h"
-#include "proto/table/recording.h"
 #include "tools/affectlab/steering/options.h"
 #include "tools/command/command.h"
 
@@ -20,7 +20,7 @@ static int steers, has_emg, skips_samples;
 
 struct simulation {
     struct player *player;
-    struct pipeline *pipeline;
+    struct engine *engine;
     struct table_writer samples, truth;
 };
 
@@ -64,7 +64,7 @@ static int read_point(struct table *table, json_t *points, struct problem *probl
     return 0;
 }
 
-static int play_track(struct pipeline *pipeline)
+static int play_track(struct engine *engine)
 {
     struct problem problem;
     struct table *table = table_open(track_path, "time", &problem);
@@ -75,7 +75,7 @@ static int play_track(struct pipeline *pipeline)
     do
         status = table_next(table, &problem);
     while (status > 0 && read_point(table, points, &problem) == 0);
-    if (status == 0 && change_apply(pipeline, "track", points, &problem))
+    if (status == 0 && change_apply(engine, "track", points, &problem))
         status = problem_prefix(&problem, "%s: ", track_path);
     json_decref(points);
     table_close(table);
@@ -115,7 +115,7 @@ static void next_sample(struct player *player, struct sample *sample)
 static void play(struct simulation *simulation, bool camera_moves)
 {
     const bool channels[CHANNEL_COUNT] = {true, true, has_emg, has_emg};
-    const struct camera *camera = &pipeline_latest(simulation->pipeline)->camera;
+    const struct camera *camera = &engine_latest(simulation->engine)->camera;
     if (!skips_samples)
         recording_write_header(&simulation->samples, channels);
     if (truth_path)
@@ -132,7 +132,7 @@ static void play(struct simulation *simulation, bool camera_moves)
             truth_due++;
         }
         if (camera_moves)
-            pipeline_push(simulation->pipeline, &sample, NULL, NULL);
+            engine_push(simulation->engine, &sample, NULL, NULL);
     }
 }
 
@@ -154,12 +154,12 @@ static int simulate(int operand_count, const char *const *operands)
     struct problem problem;
     if (truth_path && refuse_database_as_output(truth_path, &problem) != 0)
         return command_fail(&problem);
-    struct simulation simulation = {player_create(&settings), pipeline_create(), {.file = stdout}};
+    struct simulation simulation = {player_create(&settings), engine_create(), {.file = stdout}};
     bool steered = steers || steering_options_given();
     if (steered)
-        status = steering_options_apply(simulation.pipeline);
+        status = steering_options_apply(simulation.engine);
     else if (track_path)
-        status = play_track(simulation.pipeline);
+        status = play_track(simulation.engine);
     if (status == EXIT_SUCCESS && truth_path) {
         simulation.truth.file = fopen(truth_path, "we");
         status = simulation.truth.file ? EXIT_SUCCESS : fail_truth();
@@ -169,7 +169,7 @@ static int simulate(int operand_count, const char *const *operands)
     FILE *truth = simulation.truth.file;
     if (truth && (ferror(truth) | fclose(truth)))
         status = fail_truth();
-    pipeline_destroy(simulation.pipeline);
+    engine_destroy(simulation.engine);
     player_destroy(simulation.player);
     return status;
 }

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "daemon/archive/archive.h"
-#include "daemon/archive/row.h"
+#include "daemon/lib/store/archive.h"
+#include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
 #include "tools/command/command.h"
 
@@ -152,7 +152,7 @@ static const struct {
                    "SELECT time, state, value, body_part, camera_part, target FROM estimates"
                    " WHERE session = ? ORDER BY time",
                    check_estimate},
-    /* Being offline is the station's doing, and no output of the pipeline. */
+    /* Being offline is the station's doing, and no output of the engine. */
     [CAMERA] = {"camera",
                 "SELECT time, state, distance, height, coherence FROM camera"
                 " WHERE session = ? AND state <> 'offline' ORDER BY time",
@@ -200,7 +200,7 @@ static int report(const struct verdict *verdict, int64_t session, bool as_json)
     return 0;
 }
 
-int verify_session(sqlite3 *database, int64_t session, struct pipeline *pipeline, bool as_json,
+int verify_session(sqlite3 *database, int64_t session, struct engine *engine, bool as_json,
                    struct problem *problem)
 {
     struct verdict verdict = {.problem = problem};
@@ -213,7 +213,7 @@ int verify_session(sqlite3 *database, int64_t session, struct pipeline *pipeline
         cursor->pending = cursor->rows ? archive_step(cursor->rows, problem) : -1;
         failed = cursor->pending < 0;
     }
-    failed = failed || archive_replay(database, session, pipeline, check_update, &verdict, problem);
+    failed = failed || archive_replay(database, session, engine, check_update, &verdict, problem);
     for (int table = 0; table < TABLE_COUNT; table++) {
         if (!failed)
             reach(&verdict.cursors[table], INFINITY);

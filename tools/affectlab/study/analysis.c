@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/archive/row.h"
-#include "daemon/store/database.h"
-#include "daemon/study/file.h"
+#include "daemon/lib/store/database.h"
+#include "daemon/lib/store/row.h"
+#include "daemon/lib/study/file.h"
+#include "model/analysis/study/contrast.h"
 #include "model/base/memory.h"
-#include "model/study/contrast.h"
 
 #define ADAPTED_ENOUGH 0.8
 

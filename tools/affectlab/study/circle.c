@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "daemon/archive/row.h"
+#include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
 #include "proto/json/file.h"
 #include "tools/affectlab/study/analysis.h"

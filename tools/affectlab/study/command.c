@@ -1,10 +1,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "daemon/archive/row.h"
-#include "daemon/config/config.h"
-#include "daemon/config/steering.h"
-#include "daemon/study/file.h"
+#include "daemon/lib/config/config.h"
+#include "daemon/lib/config/steering.h"
+#include "daemon/lib/store/row.h"
+#include "daemon/lib/study/file.h"
 #include "model/base/memory.h"
 #include "tools/affectlab/study/analysis.h"
 #include "tools/affectlab/study/circle.h"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "daemon/archive/row.h"
+#include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
 #include "tools/affectlab/study/analysis.h"
 

@@ -1,7 +1,7 @@
 /* What a study file comes to, before anyone takes part. */
 #pragma once
 
-#include "proto/study/study.h"
+#include "proto/files/study.h"
 
 /* The object that `study check --json` prints. */
 json_t *schedule_describe(const struct study *study);

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/archive/trials.h"
+#include "daemon/lib/store/trials.h"
 #include "model/base/memory.h"
-#include "proto/models/model_file.h"
+#include "proto/files/model_file.h"
 
 #define LEVELS 20
 #define PAIRS_LEAST 10

@@ -5,11 +5,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "daemon/store/rows.h"
-#include "daemon/store/unsaved.h"
-#include "daemon/study/runner.h"
+#include "daemon/lib/store/rows.h"
+#include "daemon/lib/store/unsaved.h"
+#include "daemon/lib/study/runner.h"
+#include "model/analysis/study/opinion.h"
 #include "model/base/memory.h"
-#include "model/study/opinion.h"
 #include "proto/change/change.h"
 
 /* The simulated game. Its pace differs from one game to the next, whatever the condition. With
@@ -31,7 +31,7 @@ struct bench {
     struct batch batch;
     struct session_rows rows;
     int64_t next_session, trial;
-    struct pipeline *pipeline;
+    struct engine *engine;
     struct player_settings settings;
     struct player *player;
     struct random random;
@@ -39,9 +39,9 @@ struct bench {
     double now;
 };
 
-static struct pipeline *seat_pipeline(void *context)
+static struct engine *seat_engine(void *context)
 {
-    return ((struct bench *)context)->pipeline;
+    return ((struct bench *)context)->engine;
 }
 
 static double seat_now(void *context)
@@ -87,7 +87,7 @@ static void seat_end_trial(void *context, double time, const char *spoiled_becau
 static int seat_change(void *context, const char *kind, json_t *value, struct problem *problem)
 {
     struct bench *bench = context;
-    int status = change_apply(bench->pipeline, kind, value, problem);
+    int status = change_apply(bench->engine, kind, value, problem);
     if (!status)
         rows_add_change(&bench->rows, bench->now, kind, value, "study");
     json_decref(value);
@@ -109,7 +109,7 @@ static void seat_write(void *context, const char *sql, json_t *parameters)
 static void on_update(void *context, const struct update *update)
 {
     struct bench *bench = context;
-    rows_add_update(&bench->rows, update, pipeline_body(bench->pipeline));
+    rows_add_update(&bench->rows, update, engine_body(bench->engine));
     runner_update(&bench->runner, update);
 }
 
@@ -119,7 +119,7 @@ static void next_sample(struct bench *bench)
     player_next(bench->player, &sample);
     bench->now = sample.time;
     rows_add_sample(&bench->rows, &sample, NAN, NULL);
-    pipeline_push(bench->pipeline, &sample, on_update, bench);
+    engine_push(bench->engine, &sample, on_update, bench);
 }
 
 static void sit(struct bench *bench, int seconds)
@@ -149,7 +149,7 @@ static int play(struct bench *bench, struct step step, struct problem *problem)
                       PACE_MEAN + random_between(&bench->random, -PACE_REACH, PACE_REACH));
     double end = bench->now + bench->simulation->study->procedure.seconds[step.kind];
     while (bench->now < end) {
-        player_see(bench->player, pipeline_latest(bench->pipeline)->camera.unit);
+        player_see(bench->player, engine_latest(bench->engine)->camera.unit);
         next_sample(bench);
         experience_add(game, player_truth(bench->player), &bench->settings.traits);
         maybe_happen(bench, "zombie_hit", HIT_EVERY_S);
@@ -203,18 +203,18 @@ static int take_part(struct bench *bench, struct problem *problem)
     bench->settings.script = (struct script){0};
     bench->settings.ignores_camera = simulation->ignore_camera;
     bench->player = player_create(&bench->settings);
-    bench->pipeline = pipeline_create();
+    bench->engine = engine_create();
     bench->now = 0;
     bench->trial = 0;
     char *code = text_format("simulated-%llu-%lld", (unsigned long long)simulation->seed,
                              (long long)bench->next_session);
-    int status = change_apply(bench->pipeline, "setup", simulation->setup, problem) ||
+    int status = change_apply(bench->engine, "setup", simulation->setup, problem) ||
                  runner_start(&bench->runner, code, ANY_SLOT, "simulated player", problem);
     while (!status && bench->runner.session)
         status = take_step(bench, problem);
     runner_release(&bench->runner);
     free(code);
-    pipeline_destroy(bench->pipeline);
+    engine_destroy(bench->engine);
     player_destroy(bench->player);
     return status ? -1 : 0;
 }
@@ -238,7 +238,7 @@ static long fill_slots(struct bench *bench, sqlite3 *database, struct problem *p
     if (bench->next_session < 0 || roster_load(&bench->roster, database, problem))
         return -1;
     bench->runner = (struct runner){
-        .seat = {bench, seat_pipeline, seat_now, seat_start_session, seat_start_trial,
+        .seat = {bench, seat_engine, seat_now, seat_start_session, seat_start_trial,
                  seat_stop_session, seat_end_trial, seat_change, seat_blind, seat_write},
         .roster = &bench->roster,
         .offered = study,

@@ -1,11 +1,11 @@
-/* Simulated players go through a study, from waveforms to answers, with the daemon's own pipeline,
+/* Simulated players go through a study, from waveforms to answers, with the daemon's own engine,
  * runner and rows, as fast as the processor allows. */
 #pragma once
 
 #include <stdint.h>
 
 #include "model/base/problem.h"
-#include "proto/study/study.h"
+#include "proto/files/study.h"
 
 struct simulation {
     const struct study *study;

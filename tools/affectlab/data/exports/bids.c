@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "daemon/archive/archive.h"
-#include "daemon/host/places.h"
+#include "daemon/lib/os/places.h"
+#include "daemon/lib/store/archive.h"
 #include "model/base/memory.h"
 #include "tools/affectlab/data/output.h"
 #include "tools/command/command.h"

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "daemon/archive/archive.h"
+#include "daemon/lib/store/archive.h"
 #include "model/base/memory.h"
 #include "model/signal/grid.h"
 #include "tools/affectlab/data/exports/bids.h"

@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "daemon/archive/trials.h"
-#include "proto/table/writer.h"
+#include "daemon/lib/store/trials.h"
+#include "proto/files/table_writer.h"
 
 struct export
 {

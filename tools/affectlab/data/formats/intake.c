@@ -7,10 +7,10 @@
 #include <strings.h>
 #include <uuid.h>
 
-#include "daemon/archive/archive.h"
+#include "daemon/lib/store/archive.h"
+#include "model/analysis/learn/statistics.h"
 #include "model/base/memory.h"
-#include "model/learn/statistics.h"
-#include "proto/table/recording.h"
+#include "proto/files/recording.h"
 
 #define PERIOD_INTERVALS 1001
 #define GAP_LEAST_S 0.11

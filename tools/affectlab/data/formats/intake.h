@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-#include "daemon/store/database.h"
+#include "daemon/lib/store/database.h"
 #include "model/signal/sample.h"
-#include "proto/table/table.h"
+#include "proto/files/table.h"
 
 #define INTAKE_MARKERS_MOST 1000000
 #define INTAKE_NAME_MOST_BYTES 4096

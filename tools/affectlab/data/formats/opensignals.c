@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "daemon/archive/row.h"
+#include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
 #include "tools/affectlab/data/formats/dates.h"
 #include "tools/affectlab/data/formats/formats.h"

@@ -4,7 +4,7 @@
 
 #include "model/base/memory.h"
 #include "model/base/names.h"
-#include "proto/table/recording.h"
+#include "proto/files/recording.h"
 #include "tools/affectlab/data/formats/formats.h"
 
 #define IGNORED_NAMED_MOST 5

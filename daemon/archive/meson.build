@@ -1,1 +1,0 @@
-host_sources += files('archive.c', 'trials.c', 'trial_windows.c')

@@ -1,1 +1,0 @@
-affectd_sources += files('daemon.c', 'main.c', 'operator_token.c', 'tryout.c')

@@ -1,0 +1,252 @@
+#include "daemon/lib/config/section.h"
+
+#include <ctype.h>
+#include <ini.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "daemon/lib/os/places.h"
+#include "model/base/memory.h"
+#include "model/base/names.h"
+
+#define LINE_MOST_BYTES 4096
+#define SECTIONS_MOST 2048
+#define SETTINGS_MOST 256
+#define COMMENT_MARKS ";#"
+
+struct parse {
+    const char *path, *rest;
+    bool commented; /* whether the line being read has a comment after something else */
+    int line;
+    struct sections *sections;
+    struct problem *problem;
+    bool failed;
+};
+
+static const struct setting *find(const struct section *section, const char *key)
+{
+    for (size_t i = 0; i < section->count; i++)
+        if (strcasecmp(section->settings[i].key, key) == 0)
+            return &section->settings[i];
+    return NULL;
+}
+
+static void refuse(struct parse *parse, const char *cause)
+{
+    problem_set(parse->problem, "%s:%d: %s", parse->path, parse->line, cause);
+    parse->failed = true;
+}
+
+/* inih reports neither a header's line nor an empty section, so they are noted as lines pass. */
+static void begin_section(struct parse *parse, const char *header)
+{
+    struct sections *sections = parse->sections;
+    if (sections->count == SECTIONS_MOST) {
+        refuse(parse, "more than 2048 sections");
+        return;
+    }
+    header += 1 + strspn(header + 1, " \t");
+    int length = (int)strcspn(header, "]");
+    while (length > 0 && isspace((unsigned char)header[length - 1]))
+        length--;
+    sections->items = reallocate(sections->items, sections->count + 1, sizeof *sections->items);
+    sections->items[sections->count++] = (struct section){
+        .path = text_copy(parse->path),
+        .name = text_format("%.*s", length, header),
+        .line = parse->line,
+    };
+}
+
+static char *next_line(char *line, int size, void *context)
+{
+    struct parse *parse = context;
+    if (parse->failed || !*parse->rest)
+        return NULL;
+    parse->line++;
+    const char *start = parse->rest + strspn(parse->rest, " \t");
+    size_t length = strcspn(start, "\r\n");
+    const char *end = start + length;
+    parse->rest = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
+    if (length + 2 >= (size_t)size) {
+        refuse(parse, "the line is longer than 4096 bytes");
+        return NULL;
+    }
+    memcpy(line, start, length);
+    line[length] = '\0';
+    parse->commented = false;
+    for (size_t i = 1; i < length; i++)
+        parse->commented |= strchr(COMMENT_MARKS, line[i]) && isspace((unsigned char)line[i - 1]);
+    if (line[0] == '[')
+        begin_section(parse, line);
+    return line;
+}
+
+static int take_setting(void *context, const char *section_name, const char *key, const char *value)
+{
+    (void)section_name;
+    struct parse *parse = context;
+    if (parse->sections->count == 0) {
+        refuse(parse, "a setting needs a [section] above it");
+        return 1;
+    }
+    struct section *section = &parse->sections->items[parse->sections->count - 1];
+    const struct setting *earlier = find(section, key);
+    if (earlier) {
+        struct problem cause;
+        problem_set(&cause, "'%s' is already set on line %d", key, earlier->line);
+        refuse(parse, cause.text);
+    } else if (section->count == SETTINGS_MOST) {
+        refuse(parse, "more than 256 settings in one section");
+    } else {
+        size_t length = strlen(value);
+        bool quoted = length >= 2 && value[0] == '"' && value[length - 1] == '"';
+        section->settings =
+            reallocate(section->settings, section->count + 1, sizeof *section->settings);
+        section->settings[section->count++] = (struct setting){
+            text_copy(key),
+            quoted ? text_format("%.*s", (int)length - 2, value + 1) : text_copy(value),
+            parse->line,
+            parse->commented,
+        };
+    }
+    return 1;
+}
+
+bool section_commented(const struct section *section, const char *key)
+{
+    const struct setting *setting = find(section, key);
+    return setting && setting->commented;
+}
+
+int sections_parse(const char *path, const char *text, struct sections *sections,
+                   struct problem *problem)
+{
+    *sections = (struct sections){0};
+    struct parse parse = {.path = path, .rest = text, .sections = sections, .problem = problem};
+    ini_max_line = LINE_MOST_BYTES + 3;
+    ini_inline_comment_prefixes = COMMENT_MARKS;
+    ini_stop_on_first_error = true;
+    int bad_line = ini_parse_stream(next_line, &parse, take_setting, &parse);
+    if (parse.failed)
+        return -1;
+    if (bad_line)
+        return problem_set(problem, "%s:%d: expected '[section]' or 'key = value'", path, bad_line);
+    return 0;
+}
+
+void sections_free(struct sections *sections)
+{
+    for (size_t i = 0; i < sections->count; i++) {
+        struct section *section = &sections->items[i];
+        for (size_t k = 0; k < section->count; k++) {
+            free(section->settings[k].key);
+            free(section->settings[k].value);
+        }
+        for (size_t k = 0; k < section->known_count; k++)
+            free(section->known_keys[k]);
+        free(section->known_keys);
+        free(section->settings);
+        free(section->name);
+        free(section->path);
+    }
+    free(sections->items);
+    *sections = (struct sections){0};
+}
+
+bool section_knows(const struct section *section, const char *key)
+{
+    return name_find(key, (const char *const *)section->known_keys, section->known_count) >= 0;
+}
+
+const char *section_text(struct section *section, const char *key)
+{
+    if (!section_knows(section, key)) {
+        section->known_keys =
+            reallocate(section->known_keys, section->known_count + 1, sizeof(char *));
+        section->known_keys[section->known_count++] = text_copy(key);
+    }
+    const struct setting *setting = find(section, key);
+    return setting ? setting->value : NULL;
+}
+
+char *section_path(struct section *section, const char *key)
+{
+    const char *value = section_text(section, key);
+    return value && *value ? path_beside(section->path, value) : NULL;
+}
+
+int section_blame(const struct section *section, const char *key, struct problem *problem)
+{
+    const struct setting *setting = find(section, key);
+    return problem_prefix(problem, "%s:%d: %s: ", section->path,
+                          setting ? setting->line : section->line, key);
+}
+
+int section_number(struct section *section, const char *key, double least, double most,
+                   double *value, struct problem *problem)
+{
+    const char *text = section_text(section, key);
+    if (!text)
+        return 0;
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text || *end || !(number >= least && number <= most)) {
+        problem_set(problem, "'%.64s' is not a number from %.10g to %.10g%s", text, least, most,
+                    *end == ',' ? " (write decimals with a point)" : "");
+        return section_blame(section, key, problem);
+    }
+    *value = number;
+    return 0;
+}
+
+int section_integer(struct section *section, const char *key, long least, long most, long *value,
+                    struct problem *problem)
+{
+    double number = NAN;
+    if (section_number(section, key, (double)least, (double)most, &number, problem) < 0)
+        return -1;
+    if (isnan(number))
+        return 0;
+    if (number != floor(number)) {
+        problem_set(problem, "%g is not a whole number", number);
+        return section_blame(section, key, problem);
+    }
+    *value = number >= (double)most ? most : (long)number;
+    return 0;
+}
+
+int section_choice(struct section *section, const char *key, const char *const *names, size_t count,
+                   int *value, struct problem *problem)
+{
+    const char *text = section_text(section, key);
+    if (!text)
+        return 0;
+    int index = name_choose("value", text, names, count, problem);
+    if (index < 0)
+        return section_blame(section, key, problem);
+    *value = index;
+    return 0;
+}
+
+int section_flag(struct section *section, const char *key, bool *value, struct problem *problem)
+{
+    static const char *const words[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
+    int index = *value;
+    if (section_choice(section, key, words, COUNT_OF(words), &index, problem) < 0)
+        return -1;
+    *value = index % 2;
+    return 0;
+}
+
+int section_refuse_unknown(const struct section *section, struct problem *problem)
+{
+    for (size_t i = 0; i < section->count; i++) {
+        const struct setting *setting = &section->settings[i];
+        if (name_choose("key", setting->key, (const char *const *)section->known_keys,
+                        section->known_count, problem) < 0)
+            return problem_prefix(problem, "%s:%d: ", section->path, setting->line);
+    }
+    return 0;
+}

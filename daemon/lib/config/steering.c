@@ -1,0 +1,213 @@
+#include "daemon/lib/config/steering.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "daemon/lib/config/service_paths.h"
+#include "daemon/lib/os/places.h"
+#include "model/base/memory.h"
+#include "proto/change/change.h"
+#include "proto/change/setup.h"
+#include "proto/files/model_file.h"
+
+#define SHIPPED "default"
+#define KEY_SIZE 32
+
+/* Both objects are keyed by state. A shipped model has no path. */
+struct shelf {
+    json_t *models, *paths;
+};
+
+/* The user's model takes the place of a shipped one for the same state. */
+static int add_file(struct shelf *shelf, const char *path, bool shipped, struct problem *problem)
+{
+    json_t *model = model_file_read(path, MODEL_LIVE, problem);
+    if (!model)
+        return -1;
+    const char *state = json_string_value(json_object_get(model, "state"));
+    const char *other = json_string_value(json_object_get(shelf->paths, state));
+    int result = 0;
+    if (!other) {
+        json_object_set(shelf->models, state, model);
+        if (!shipped)
+            json_object_set_new(shelf->paths, state, json_string_nocheck(path));
+    } else if (!shipped) {
+        result = problem_set(problem, "%s and %s both estimate '%s'", other, path, state);
+    }
+    json_decref(model);
+    if (json_object_size(shelf->models) > MODELS_MOST)
+        return problem_set(problem, "more than the limit of %d models", MODELS_MOST);
+    return result;
+}
+
+static int is_model_name(const struct dirent *entry)
+{
+    const char *ending = strrchr(entry->d_name, '.');
+    return entry->d_name[0] != '.' && ending && strcasecmp(ending, ".json") == 0;
+}
+
+static int add_path(struct shelf *shelf, const char *path, bool shipped, struct problem *problem)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_model_name, alphasort);
+    if (count < 0)
+        return errno == ENOTDIR ? add_file(shelf, path, shipped, problem)
+                                : problem_set(problem, "%s: %s", path, strerror(errno));
+    int result = count ? 0 : problem_set(problem, "%s: the folder has no .json files", path);
+    for (int i = 0; i < count; i++) {
+        char *file = text_format("%s/%s", path, entries[i]->d_name);
+        if (result == 0)
+            result = add_file(shelf, file, shipped, problem);
+        free(file);
+        free(entries[i]);
+    }
+    free(entries);
+    return result;
+}
+
+static int add_entry(struct shelf *shelf, const char *beside, char *entry, struct problem *problem)
+{
+    entry += strspn(entry, " \t\"");
+    for (size_t end = strlen(entry); end > 0 && strchr(" \t\"", entry[end - 1]); end--)
+        entry[end - 1] = '\0';
+    if (!*entry)
+        return 0;
+    bool shipped = strcasecmp(entry, SHIPPED) == 0;
+    char *path = shipped ? place_path(PLACE_MODELS) : path_beside(beside, entry);
+    int result = add_path(shelf, path, shipped, problem);
+    free(path);
+    return result;
+}
+
+json_t *steering_models(const char *list, const char *beside, struct problem *problem)
+{
+    struct shelf shelf = {json_object(), json_object()};
+    char *entries = text_copy(list), *rest = entries;
+    int result = 0;
+    while (rest && result == 0)
+        result = add_entry(&shelf, beside, strsep(&rest, ","), problem);
+    if (result == 0 && json_object_size(shelf.models) == 0)
+        result = problem_set(problem, "expected files, folders or '" SHIPPED "', between commas");
+    json_t *models = result ? NULL : json_array(), *model;
+    const char *state;
+    json_object_foreach (shelf.models, state, model) {
+        json_array_append(models, model);
+    }
+    json_decref(shelf.models);
+    json_decref(shelf.paths);
+    free(entries);
+    return models;
+}
+
+/* Takes over `value`. Trying each key's change by itself ties a failure to its line. */
+static int try_change(struct engine *trial, const char *kind, json_t *value,
+                      const struct section *section, const char *key, struct problem *problem)
+{
+    int result = value ? change_apply(trial, kind, value, problem) : -1;
+    json_decref(value);
+    return result && section->name ? section_blame(section, key, problem) : result;
+}
+
+static int read_tuning(struct section *section, struct engine *trial, struct problem *problem)
+{
+    for (size_t i = 0; i < TUNING_KEY_COUNT; i++) {
+        const struct number_key *key = &tuning_keys[i];
+        double number = NAN;
+        if (section_number(section, key->name, key->least, key->most, &number, problem) ||
+            (!isnan(number) && try_change(trial, "tuning", json_pack("{sf}", key->name, number),
+                                          section, key->name, problem)))
+            return -1;
+    }
+    return 0;
+}
+
+/* Low and High go together, and so do the limits, since half of a pair may make no sense. */
+static int read_range(struct section *section, const char *axis, struct engine *trial,
+                      struct problem *problem)
+{
+    for (size_t first = 0; first < RANGE_KEY_COUNT; first += 2) {
+        json_t *range = json_object(), *change = json_pack("{so}", axis, range);
+        char name[KEY_SIZE], given[KEY_SIZE] = "";
+        for (size_t i = first; i < first + 2 && i < RANGE_KEY_COUNT; i++) {
+            const struct number_key *key = &range_keys[i];
+            double number = NAN;
+            snprintf(name, sizeof name, "%s_%s", axis, key->name);
+            if (section_number(section, name, key->least, key->most, &number, problem)) {
+                json_decref(change);
+                return -1;
+            }
+            if (json_object_set_new(range, key->name, json_real(number)) == 0)
+                memcpy(given, name, sizeof given);
+        }
+        if (try_change(trial, "ranges", change, section, given, problem))
+            return -1;
+    }
+    return 0;
+}
+
+static int read_goal(struct section *section, struct engine *trial, struct problem *problem)
+{
+    const char *goal = section_text(section, "goal");
+    if (goal)
+        return try_change(trial, "goal", json_string_nocheck(goal), section, "goal", problem);
+    if (try_change(trial, "goal", json_string(GOAL_DEFAULT), section, "goal", problem) == 0)
+        return 0;
+    problem_set(problem,
+                "none of these estimates fun, which the default goal names; add a line "
+                "such as 'goal = %s hold 0.7'",
+                engine_setup(trial)->models[0]->state);
+    return section_blame(section, "models", problem);
+}
+
+/* Only root edits the service's config, so its group's models count without being named there. */
+static const char *usual_models(const char *config_path)
+{
+    if (!is_service_config(config_path))
+        return SHIPPED;
+    struct dirent **entries = NULL;
+    int count = scandir(SERVICE_MODELS, &entries, is_model_name, NULL);
+    bool none = count == 0 || (count < 0 && errno == ENOENT);
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+    return none ? SHIPPED : SHIPPED ", " SERVICE_MODELS;
+}
+
+static json_t *read_setup(struct section *section, struct engine *trial, struct problem *problem)
+{
+    const char *list = section_text(section, "models");
+    json_t *models =
+        steering_models(list ? list : usual_models(section->path), section->path, problem);
+    int failed = try_change(trial, "models", json_incref(models), section, "models", problem) ||
+                 read_goal(section, trial, problem) || read_tuning(section, trial, problem);
+    for (int axis = 0; axis < AXIS_COUNT && !failed; axis++)
+        failed = read_range(section, axis_names[axis], trial, problem);
+    if (failed) {
+        json_decref(models);
+        return NULL;
+    }
+    json_t *setup = engine_describe(trial);
+    json_object_del(setup, "warnings");
+    json_object_set_new(setup, "models", models);
+    return setup;
+}
+
+json_t *steering_read(struct section *section, struct problem *problem)
+{
+    struct sections none = {0};
+    if (!section) {
+        none = (struct sections){.items = allocate(1, sizeof *none.items), .count = 1};
+        section = none.items;
+        section->path = text_copy("");
+    }
+    struct engine *trial = engine_create();
+    json_t *setup = read_setup(section, trial, problem);
+    engine_destroy(trial);
+    sections_free(&none);
+    return setup;
+}

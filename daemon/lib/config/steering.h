@@ -1,0 +1,13 @@
+/* A station's keys for models, goal, camera and controller. */
+#pragma once
+
+#include <jansson.h>
+
+#include "daemon/lib/config/section.h"
+
+/* Reads those keys and the model files that they name. Returns a whole `setup` change (see
+ * proto/change/change.h) that is known to apply, or NULL. `section` NULL gives the defaults. */
+json_t *steering_read(struct section *section, struct problem *problem);
+/* A `models` change from files, folders and the word "default", between commas; or NULL. Relative
+ * paths start from the folder of the file `beside`, or with "" from the working directory. */
+json_t *steering_models(const char *list, const char *beside, struct problem *problem);

@@ -1,0 +1,93 @@
+/* The keys of the replay and sim sources. */
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "daemon/lib/ports/playback.h"
+#include "daemon/lib/ports/source_values.h"
+
+#define SPEED_LEAST 0.01
+#define SPEED_MOST 1e6
+
+double source_speed(const struct source_settings *settings)
+{
+    const char *text = source_text(settings, "speed");
+    return strcasecmp(text, "max") == 0 ? INFINITY : strtod(text, NULL);
+}
+
+static int check_speed(const struct source_settings *settings, struct section *section,
+                       struct problem *problem)
+{
+    double speed;
+    if (strcasecmp(source_text(settings, "speed"), "max") == 0 ||
+        section_number(section, "speed", SPEED_LEAST, SPEED_MOST, &speed, problem) == 0)
+        return 0;
+    struct problem cause = *problem;
+    return problem_set(problem, "%s, nor 'max'", cause.text);
+}
+
+static int finish_replay(struct source_settings *settings, struct section *section,
+                         struct problem *problem)
+{
+    const char *key = section_text(section, "port") ? "port" : "file";
+    if (section_text(section, "port") && section_text(section, "file")) {
+        problem_set(problem, "it means the same as 'file'; give only one");
+        return section_blame(section, key, problem);
+    }
+    settings->port = section_path(section, key);
+    if (!settings->port) {
+        problem_set(problem, "it is missing; replay needs a recording or a capture");
+        return section_blame(section, key, problem);
+    }
+    struct playback *playback = playback_open(settings->port, NULL, problem);
+    if (!playback)
+        return section_blame(section, key, problem);
+    playback_close(playback);
+    return check_speed(settings, section, problem);
+}
+
+static const struct affectd_key replay_keys[] = {
+    AFFECTD_KEY("file", AFFECTD_KEY_TEXT),
+    AFFECTD_KEY("port", AFFECTD_KEY_TEXT),
+    AFFECTD_KEY("speed", AFFECTD_KEY_TEXT, .preset_text = "1"),
+    AFFECTD_KEY("loop", AFFECTD_KEY_FLAG),
+    AFFECTD_KEYS_END,
+};
+
+const struct builtin_source replay_builtin = {"replay", replay_keys, finish_replay};
+
+struct player_settings source_player_settings(const struct source_settings *settings)
+{
+    struct player_settings player = player_settings_for((uint64_t)source_number(settings, "seed"));
+    player.rate_hz = source_number(settings, "rate");
+    player.emg = source_number(settings, "emg") != 0;
+    player.noise = source_number(settings, "noise");
+    player.motion_per_minute = source_number(settings, "motion");
+    struct problem already_checked;
+    script_parse(source_text(settings, "script"), &player.script, &already_checked);
+    return player;
+}
+
+static int finish_sim(struct source_settings *settings, struct section *section,
+                      struct problem *problem)
+{
+    settings->simulated = true;
+    struct script script;
+    if (script_parse(source_text(settings, "script"), &script, problem) < 0)
+        return section_blame(section, "script", problem);
+    return check_speed(settings, section, problem);
+}
+
+static const struct affectd_key sim_keys[] = {
+    AFFECTD_KEY("seed", AFFECTD_KEY_INTEGER, .preset = 1, .most = 1e15),
+    AFFECTD_KEY("speed", AFFECTD_KEY_TEXT, .preset_text = "1"),
+    AFFECTD_KEY("head_start", AFFECTD_KEY_NUMBER, .most = 7 * 86400),
+    AFFECTD_KEY("script", AFFECTD_KEY_TEXT, .preset_text = "waves"),
+    AFFECTD_KEY("rate", AFFECTD_KEY_NUMBER, .preset = GRID_RATE_HZ, .least = 16, .most = 2000),
+    AFFECTD_KEY("noise", AFFECTD_KEY_NUMBER, .preset = 1, .most = 100),
+    AFFECTD_KEY("motion", AFFECTD_KEY_NUMBER, .most = 60),
+    AFFECTD_KEY("emg", AFFECTD_KEY_FLAG),
+    AFFECTD_KEYS_END,
+};
+
+const struct builtin_source sim_builtin = {"sim", sim_keys, finish_sim};

@@ -1,0 +1,44 @@
+/* The inside of struct source_settings, for the sources themselves. */
+#pragma once
+
+#include <jansson.h>
+
+#include "daemon/lib/ports/port.h"
+#include "daemon/lib/ports/source_settings.h"
+#include "drivers/affectd_driver.h"
+#include "model/sim/player.h"
+
+#define STALL_KEY                                                                                  \
+    AFFECTD_KEY("stall", AFFECTD_KEY_NUMBER, .preset = 1.5, .least = 0.1, .most = 3600)
+
+struct source_settings {
+    char *driver;
+    const struct affectd_driver *plugin; /* NULL for a built-in source */
+    char *port;
+    json_t *values;  /* every key, checked and with defaults, as a driver is given them */
+    json_t *written; /* the keys that the config sets, as text */
+    bool simulated;
+};
+
+/* A source that needs no plugin. One more is an entry in `builtins` (source_settings.c) and a
+ * struct source_kind of the same name (daemon/sources/source_kind.h). */
+struct builtin_source {
+    const char *name;
+    const struct affectd_key *keys;
+    /* Whatever the keys' types cannot check. */
+    int (*finish)(struct source_settings *settings, struct section *section,
+                  struct problem *problem);
+};
+
+extern const struct builtin_source replay_builtin, sim_builtin;
+
+double source_number(const struct source_settings *settings, const char *key);
+/* NULL when absent. */
+const char *source_text(const struct source_settings *settings, const char *key);
+
+/* Of a plugin. */
+struct port_settings source_port_settings(const struct source_settings *settings);
+/* Of replay and sim: INFINITY for `max`. */
+double source_speed(const struct source_settings *settings);
+/* Of sim. */
+struct player_settings source_player_settings(const struct source_settings *settings);

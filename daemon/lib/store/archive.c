@@ -1,0 +1,254 @@
+#include "daemon/lib/store/archive.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "daemon/lib/config/steering.h"
+#include "model/base/memory.h"
+#include "proto/change/change.h"
+
+struct archive_samples {
+    sqlite3_stmt *rows;
+};
+
+sqlite3 *archive_snapshot(const char *path, struct problem *problem)
+{
+    sqlite3 *database = database_open(path, DATABASE_READ, problem);
+    if (database && database_run(database, "BEGIN", NULL, problem) != 0) {
+        sqlite3_close(database);
+        return NULL;
+    }
+    return database;
+}
+
+json_t *archive_sessions(sqlite3 *database, struct problem *problem)
+{
+    return database_query(database, "SELECT * FROM sessions ORDER BY session", NULL, problem);
+}
+
+json_t *archive_row(sqlite3 *database, const char *sql, json_t *parameters, struct problem *problem)
+{
+    json_t *rows = database_query(database, sql, parameters, problem);
+    if (!rows)
+        return NULL;
+    json_t *row = json_array_size(rows) ? json_incref(json_array_get(rows, 0)) : json_object();
+    json_decref(rows);
+    return row;
+}
+
+static void explain_miss(sqlite3 *database, int64_t session, struct problem *problem)
+{
+    json_t *range = archive_row(database,
+                                "SELECT count(*) AS count, min(session) AS first,"
+                                " max(session) AS last FROM sessions",
+                                NULL, problem);
+    if (!range)
+        return;
+    if (row_integer(range, "count") == 0)
+        problem_set(problem, "the database has none");
+    else if (row_integer(range, "count") == 1)
+        problem_set(problem, "the only one is %" PRId64, row_integer(range, "first"));
+    else
+        problem_set(problem, "there are %" PRId64 ", numbered from %" PRId64 " to %" PRId64,
+                    row_integer(range, "count"), row_integer(range, "first"),
+                    row_integer(range, "last"));
+    problem_prefix(problem, "no session %" PRId64 "; ", session);
+    json_decref(range);
+}
+
+json_t *archive_session(sqlite3 *database, int64_t session, struct problem *problem)
+{
+    json_t *row = archive_row(database, "SELECT * FROM sessions WHERE session = ?",
+                              session_parameter(session), problem);
+    if (!row || json_object_size(row) > 0)
+        return row;
+    json_decref(row);
+    explain_miss(database, session, problem);
+    return NULL;
+}
+
+char *archive_participant(sqlite3 *database, int64_t session, struct problem *problem)
+{
+    json_t *row = archive_row(
+        database,
+        "WITH RECURSIVE chain AS ("
+        "  SELECT session, previous_session, participant, uuid FROM sessions WHERE session = ?"
+        "  UNION ALL SELECT s.session, s.previous_session, s.participant, s.uuid"
+        "  FROM sessions s JOIN chain c ON s.session = c.previous_session"
+        "  AND s.session < c.session)"
+        " SELECT coalesce("
+        "  (SELECT participant FROM chain WHERE participant <> '' ORDER BY session DESC),"
+        "  (SELECT 'session-' || substr(uuid, 1, 8) FROM chain ORDER BY session), '') AS label",
+        session_parameter(session), problem);
+    char *label = text_copy(row_text(row, "label"));
+    json_decref(row);
+    return label;
+}
+
+json_t *archive_events(sqlite3 *database, int64_t session, struct problem *problem)
+{
+    return database_query(database, "SELECT * FROM events WHERE session = ? ORDER BY time, rowid",
+                          session_parameter(session), problem);
+}
+
+int archive_channels(sqlite3 *database, int64_t session, bool channels[CHANNEL_COUNT],
+                     struct problem *problem)
+{
+    json_t *counts = archive_row(database,
+                                 "SELECT count(bvp) AS bvp, count(sc) AS sc,"
+                                 " count(emg_smile) AS emg_smile, count(emg_frown) AS emg_frown"
+                                 " FROM samples WHERE session = ?",
+                                 session_parameter(session), problem);
+    if (!counts)
+        return -1;
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+        channels[channel] = row_integer(counts, channel_names[channel]) > 0;
+    json_decref(counts);
+    return 0;
+}
+
+sqlite3_stmt *archive_select(sqlite3 *database, const char *sql, int64_t session,
+                             struct problem *problem)
+{
+    sqlite3_stmt *rows;
+    if (sqlite3_prepare_v2(database, sql, -1, &rows, NULL) != SQLITE_OK) {
+        problem_set(problem, "%s", sqlite3_errmsg(database));
+        return NULL;
+    }
+    sqlite3_bind_int64(rows, 1, session);
+    return rows;
+}
+
+int archive_step(sqlite3_stmt *rows, struct problem *problem)
+{
+    int status = sqlite3_step(rows);
+    if (status != SQLITE_ROW && status != SQLITE_DONE)
+        return problem_set(problem, "%s", sqlite3_errmsg(sqlite3_db_handle(rows)));
+    return status == SQLITE_ROW;
+}
+
+double archive_number(sqlite3_stmt *rows, int column)
+{
+    int type = sqlite3_column_type(rows, column);
+    return type == SQLITE_FLOAT || type == SQLITE_INTEGER ? sqlite3_column_double(rows, column)
+                                                          : NAN;
+}
+
+struct archive_samples *archive_samples_open(sqlite3 *database, int64_t session,
+                                             struct problem *problem)
+{
+    sqlite3_stmt *rows = archive_select(
+        database,
+        "SELECT time, bvp, sc, emg_smile, emg_frown FROM samples WHERE session = ? ORDER BY time",
+        session, problem);
+    if (!rows)
+        return NULL;
+    struct archive_samples *samples = allocate(1, sizeof *samples);
+    samples->rows = rows;
+    return samples;
+}
+
+int archive_samples_next(struct archive_samples *samples, struct sample *sample,
+                         struct problem *problem)
+{
+    int status = archive_step(samples->rows, problem);
+    if (status <= 0)
+        return status;
+    sample->time = archive_number(samples->rows, 0);
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+        sample->value[channel] = archive_number(samples->rows, 1 + channel);
+    return isfinite(sample->time) ? 1 : problem_set(problem, "a sample's time is not a number");
+}
+
+void archive_samples_close(struct archive_samples *samples)
+{
+    if (samples)
+        sqlite3_finalize(samples->rows);
+    free(samples);
+}
+
+enum {
+    CHANGE_NUMBER,
+    CHANGE_AFTER_TIME,
+    CHANGE_KIND,
+    CHANGE_VALUE
+};
+
+struct changes {
+    sqlite3_stmt *rows;
+    int pending; /* as archive_step last returned */
+};
+
+static int apply_stored_change(sqlite3_stmt *row, struct engine *engine, struct problem *problem)
+{
+    const char *kind = (const char *)sqlite3_column_text(row, CHANGE_KIND);
+    json_error_t error;
+    json_t *value =
+        json_loads((const char *)sqlite3_column_text(row, CHANGE_VALUE), JSON_DECODE_ANY, &error);
+    int result = value ? change_apply(engine, kind, value, problem)
+                       : problem_set(problem, "not JSON: %s", error.text);
+    json_decref(value);
+    /* A rest period whose samples were lost to a full disk cannot be measured again. The rest of
+     * the session still can, with the baseline from before. */
+    if (result == 0 || strcmp(kind, "rest") == 0)
+        return 0;
+    return problem_prefix(problem,
+                          "stored change %d (%s): ", sqlite3_column_int(row, CHANGE_NUMBER), kind);
+}
+
+static int apply_changes_before(struct changes *changes, double time, struct engine *engine,
+                                struct problem *problem)
+{
+    while (changes->pending > 0 && !(archive_number(changes->rows, CHANGE_AFTER_TIME) >= time)) {
+        if (apply_stored_change(changes->rows, engine, problem) != 0)
+            return -1;
+        changes->pending = archive_step(changes->rows, problem);
+    }
+    return changes->pending < 0 ? -1 : 0;
+}
+
+static int apply_default_setup(struct engine *engine, struct problem *problem)
+{
+    json_t *setup = steering_read(NULL, problem);
+    int result = setup ? change_apply(engine, "setup", setup, problem) : -1;
+    json_decref(setup);
+    return result;
+}
+
+static int push_samples(struct archive_samples *samples, struct changes *changes,
+                        struct engine *engine, engine_listener *listener, void *context,
+                        struct problem *problem)
+{
+    changes->pending = archive_step(changes->rows, problem);
+    if (changes->pending == 0 && apply_default_setup(engine, problem) != 0)
+        return -1;
+    struct sample sample;
+    int status;
+    while ((status = archive_samples_next(samples, &sample, problem)) > 0) {
+        if (apply_changes_before(changes, sample.time, engine, problem) != 0)
+            return -1;
+        engine_push(engine, &sample, listener, context);
+    }
+    return status < 0 ? -1 : apply_changes_before(changes, INFINITY, engine, problem);
+}
+
+int archive_replay(sqlite3 *database, int64_t session, struct engine *engine,
+                   engine_listener *listener, void *context, struct problem *problem)
+{
+    json_t *row = archive_session(database, session, problem);
+    if (!row)
+        return -1;
+    json_decref(row);
+    struct changes changes = {archive_select(
+        database,
+        "SELECT number, after_time, kind, value FROM changes WHERE session = ? ORDER BY number",
+        session, problem)};
+    struct archive_samples *samples =
+        changes.rows ? archive_samples_open(database, session, problem) : NULL;
+    int result = samples ? push_samples(samples, &changes, engine, listener, context, problem) : -1;
+    archive_samples_close(samples);
+    sqlite3_finalize(changes.rows);
+    return result == 0 ? 0 : problem_prefix(problem, "session %" PRId64 ": ", session);
+}

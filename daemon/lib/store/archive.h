@@ -1,0 +1,53 @@
+/* Reading stored sessions back. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "daemon/lib/store/database.h"
+#include "daemon/lib/store/row.h"
+#include "model/engine/engine.h"
+
+/* Opens a database to read one snapshot of it, whatever a daemon adds meanwhile. */
+sqlite3 *archive_snapshot(const char *path, struct problem *problem);
+
+/* Rows of `sessions` in order, as objects keyed by column name; or NULL. */
+json_t *archive_sessions(sqlite3 *database, struct problem *problem);
+/* One such row. A miss says which sessions there are. */
+json_t *archive_session(sqlite3 *database, int64_t session, struct problem *problem);
+/* The session's label, or that of a session that it carries on, or else "session-" and part of the
+ * UUID of the first in that chain. Free it. */
+char *archive_participant(sqlite3 *database, int64_t session, struct problem *problem);
+/* Rows of `events` in time order; or NULL. */
+json_t *archive_events(sqlite3 *database, int64_t session, struct problem *problem);
+/* Which channels have a value anywhere in the session. */
+int archive_channels(sqlite3 *database, int64_t session, bool channels[CHANNEL_COUNT],
+                     struct problem *problem);
+
+/* As database_query, but only the first row: an empty object if there is none. */
+json_t *archive_row(sqlite3 *database, const char *sql, json_t *parameters,
+                    struct problem *problem);
+/* For more rows than memory should hold: a statement with `session` as its first parameter, to
+ * step through and pass to sqlite3_finalize; or NULL. */
+sqlite3_stmt *archive_select(sqlite3 *database, const char *sql, int64_t session,
+                             struct problem *problem);
+/* 1, 0 at the end, or -1. */
+int archive_step(sqlite3_stmt *rows, struct problem *problem);
+/* NaN for anything but a number. */
+double archive_number(sqlite3_stmt *rows, int column);
+
+/* A session's device samples in time order, in flat memory. */
+struct archive_samples;
+struct archive_samples *archive_samples_open(sqlite3 *database, int64_t session,
+                                             struct problem *problem);
+/* 1, 0 at the end, or -1. */
+int archive_samples_next(struct archive_samples *samples, struct sample *sample,
+                         struct problem *problem);
+void archive_samples_close(struct archive_samples *samples);
+
+/* Runs a session again through `engine`, which must be fresh from engine_create, applying each
+ * stored change where it came. The updates are exactly the live ones. A session with no stored
+ * changes, as an imported one is, gets the default set-up. The listener may call
+ * body_features(engine_body(engine), ...), and before this the caller may call body_keep. */
+int archive_replay(sqlite3 *database, int64_t session, struct engine *engine,
+                   engine_listener *listener, void *context, struct problem *problem);

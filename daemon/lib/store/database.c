@@ -1,0 +1,221 @@
+#include "daemon/lib/store/database.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+#include <uuid.h>
+
+#include "model/base/memory.h"
+#include "proto/json/fields.h"
+
+#define APPLICATION_ID 0x61666664 /* "affd" */
+#define BUSY_WAIT_MS 5000
+
+static const char schema_1[] = {
+#include "daemon/lib/store/schema_1.inc"
+};
+
+/* Entry N takes a database from version N to N + 1. A released entry never changes. */
+static const char *const migrations[DATABASE_VERSION] = {schema_1};
+
+static int fail(sqlite3 *database, struct problem *problem)
+{
+    return problem_set(problem, "%s", sqlite3_errmsg(database));
+}
+
+/* The version, 0 for an empty file, or -1. */
+static int read_version(sqlite3 *database, struct problem *problem)
+{
+    json_t *rows = database_query(database,
+                                  "SELECT user_version AS version, application_id AS owner,"
+                                  " (SELECT count(*) FROM sqlite_schema) AS objects"
+                                  " FROM pragma_user_version, pragma_application_id",
+                                  NULL, problem);
+    if (!rows)
+        return -1;
+    int version = 0, owner = 0, objects = 0;
+    json_unpack(rows, "[{s:i, s:i, s:i}]", "version", &version, "owner", &owner, "objects",
+                &objects);
+    json_decref(rows);
+    if (version > DATABASE_VERSION && (owner == APPLICATION_ID || owner == 0))
+        return problem_set(problem,
+                           "made by a newer affectd (database version %d; this one knows %d)",
+                           version, DATABASE_VERSION);
+    if (objects == 0 && version == 0)
+        return 0;
+    if (owner != APPLICATION_ID || version < 1)
+        return problem_set(problem, "not an affectd database");
+    return version;
+}
+
+static int migrate(sqlite3 *database, struct problem *problem)
+{
+    if (sqlite3_exec(database, "BEGIN IMMEDIATE", NULL, NULL, NULL))
+        return fail(database, problem);
+    int version = read_version(database, problem); /* another program may have just done it */
+    if (version < 0)
+        return -1;
+    for (; version < DATABASE_VERSION; version++)
+        if (sqlite3_exec(database, migrations[version], NULL, NULL, NULL))
+            return fail(database, problem);
+    char *finish = text_format("PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
+                               APPLICATION_ID, DATABASE_VERSION);
+    int status = sqlite3_exec(database, finish, NULL, NULL, NULL);
+    free(finish);
+    return status ? fail(database, problem) : 0;
+}
+
+static int prepare(sqlite3 *database, enum database_mode mode, struct problem *problem)
+{
+    sqlite3_busy_timeout(database, BUSY_WAIT_MS);
+    int version = read_version(database, problem);
+    if (version < 0)
+        return -1;
+    if (version == 0 && mode != DATABASE_CREATE)
+        return problem_set(problem, "not an affectd database");
+    if (mode == DATABASE_READ)
+        return 0;
+    /* On every opening, since a restored backup comes without it. */
+    if (sqlite3_exec(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL", NULL, NULL,
+                     NULL))
+        return fail(database, problem);
+    return version < DATABASE_VERSION ? migrate(database, problem) : 0;
+}
+
+void database_keep_log_files(sqlite3 *database)
+{
+    sqlite3_file_control(database, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){1});
+    sqlite3_exec(database, "PRAGMA journal_size_limit = 8388608", NULL, NULL, NULL);
+}
+
+static bool has_log_files(const char *path)
+{
+    char *index = text_format("%s-shm", path);
+    bool found = access(index, F_OK) == 0;
+    free(index);
+    return found;
+}
+
+sqlite3 *database_open(const char *path, enum database_mode mode, struct problem *problem)
+{
+    /* SQLite would make it readable by all, and gives its side files the same mode. */
+    if ((mode == DATABASE_CREATE && mknod(path, S_IFREG | 0640, 0) != 0 && errno != EEXIST) ||
+        access(path, R_OK) != 0) {
+        problem_set(problem, "%s: %s", path, strerror(errno));
+        return NULL;
+    }
+    bool had_log_files = has_log_files(path);
+    sqlite3 *database;
+    int flags = mode == DATABASE_READ ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+    int failed = sqlite3_open_v2(path, &database, flags | SQLITE_OPEN_NOMUTEX, NULL)
+                     ? fail(database, problem)
+                     : prepare(database, mode, problem);
+    if (failed) {
+        problem_prefix(problem, "%s: ", path);
+        sqlite3_close(database);
+        return NULL;
+    }
+    if (had_log_files && mode != DATABASE_READ)
+        database_keep_log_files(database);
+    return database;
+}
+
+int database_claim(const char *path, struct problem *problem)
+{
+    /* flock is separate from SQLite's fcntl locks, but closing any descriptor of the file drops
+     * those: so close the claim only after the database. */
+    int claim = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0640);
+    if (claim < 0)
+        return problem_set(problem, "%s: %s", path, strerror(errno));
+    if (flock(claim, LOCK_EX | LOCK_NB) != 0) {
+        close(claim);
+        return problem_set(problem, "%s: in use by another affectd, or by an import or merge",
+                           path);
+    }
+    return claim;
+}
+
+static void bind_value(sqlite3_stmt *statement, int index, const json_t *value)
+{
+    if (json_is_integer(value))
+        sqlite3_bind_int64(statement, index, json_integer_value(value));
+    else if (json_is_real(value))
+        sqlite3_bind_double(statement, index, json_real_value(value));
+    else if (json_is_boolean(value))
+        sqlite3_bind_int(statement, index, json_is_true(value));
+    else if (json_is_string(value))
+        sqlite3_bind_text(statement, index, json_string_value(value), -1, SQLITE_STATIC);
+    else if (!json_is_null(value))
+        sqlite3_bind_text(statement, index, json_dumps(value, JSON_COMPACT), -1, free);
+}
+
+static json_t *read_row(sqlite3_stmt *statement)
+{
+    json_t *row = json_object();
+    for (int column = 0; column < sqlite3_column_count(statement); column++) {
+        int type = sqlite3_column_type(statement, column);
+        json_t *value;
+        if (type == SQLITE_INTEGER)
+            value = json_integer(sqlite3_column_int64(statement, column));
+        else if (type == SQLITE_FLOAT)
+            value = json_measure(sqlite3_column_double(statement, column));
+        else
+            value = json_text((const char *)sqlite3_column_text(statement, column));
+        json_object_set_new(row, sqlite3_column_name(statement, column), value);
+    }
+    return row;
+}
+
+json_t *database_query(sqlite3 *database, const char *sql, json_t *parameters,
+                       struct problem *problem)
+{
+    json_t *rows = json_array();
+    sqlite3_stmt *statement;
+    int status = sqlite3_prepare_v2(database, sql, -1, &statement, NULL);
+    if (status == SQLITE_OK) {
+        for (size_t i = 0; i < json_array_size(parameters); i++)
+            bind_value(statement, (int)i + 1, json_array_get(parameters, i));
+        while ((status = sqlite3_step(statement)) == SQLITE_ROW)
+            json_array_append_new(rows, read_row(statement));
+    }
+    if (status != SQLITE_DONE) {
+        fail(database, problem);
+        json_decref(rows);
+        rows = NULL;
+    }
+    sqlite3_finalize(statement);
+    json_decref(parameters);
+    return rows;
+}
+
+int database_run(sqlite3 *database, const char *sql, json_t *parameters, struct problem *problem)
+{
+    json_t *rows = database_query(database, sql, parameters, problem);
+    int result = rows ? 0 : -1;
+    json_decref(rows);
+    return result;
+}
+
+void database_new_uuid(char uuid[UUID_SIZE])
+{
+    uuid_t bytes;
+    uuid_generate_random(bytes);
+    uuid_unparse_lower(bytes, uuid);
+}
+
+void database_format_utc(double seconds, char utc[UTC_SIZE])
+{
+    double milliseconds = round(seconds * 1000);
+    time_t whole = (time_t)floor(milliseconds / 1000);
+    struct tm parts = {0};
+    gmtime_r(&whole, &parts);
+    size_t length = strftime(utc, UTC_SIZE, "%Y-%m-%dT%H:%M:%S", &parts);
+    snprintf(utc + length, UTC_SIZE - length, ".%03dZ", (int)(milliseconds - (double)whole * 1000));
+}

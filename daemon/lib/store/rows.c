@@ -1,0 +1,253 @@
+#include "daemon/lib/store/rows.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "daemon/lib/os/places.h"
+#include "daemon/lib/store/database.h"
+#include "proto/change/change.h"
+
+#define CAMERA_RATE_HZ 4
+#define TEN_MORE ",?,?,?,?,?,?,?,?,?,?"
+
+/* The table's feature columns are in the order of feature_names. */
+static const char insert_features[] =
+    "INSERT INTO features VALUES (?,?" TEN_MORE TEN_MORE TEN_MORE TEN_MORE TEN_MORE TEN_MORE ")";
+_Static_assert(5 + FEATURE_COUNT == 62, "one parameter per column of features");
+
+static void put_json(struct batch *batch, const json_t *value)
+{
+    char *text = value ? json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
+    batch_text(batch, text);
+    free(text);
+}
+
+/* Sessions and trials count from 1, so 0 is none. */
+static void put_reference(struct batch *batch, int64_t number)
+{
+    if (number > 0)
+        batch_integer(batch, number);
+    else
+        batch_text(batch, NULL);
+}
+
+/* Begins a statement whose first two parameters are the session and a time. */
+static struct batch *begin(struct session_rows *rows, const char *sql, double time)
+{
+    batch_begin(rows->batch, sql);
+    batch_integer(rows->batch, rows->session);
+    batch_number(rows->batch, time);
+    return rows->batch;
+}
+
+int64_t rows_next_session(sqlite3 *database, struct problem *problem)
+{
+    json_t *found = database_query(
+        database, "SELECT coalesce(max(seq), 0) + 1 AS next FROM sqlite_sequence WHERE name = ?",
+        json_pack("[s]", "sessions"), problem);
+    json_int_t next = -1;
+    json_unpack(found, "[{s:I}]", "next", &next);
+    json_decref(found);
+    return next;
+}
+
+struct session_rows rows_begin_session(struct batch *batch, int64_t session,
+                                       const struct session_facts *facts)
+{
+    struct session_rows rows = {batch, session, .last_sample_time = NAN, .camera_state = -1};
+    char uuid[UUID_SIZE], started[UTC_SIZE];
+    database_new_uuid(uuid);
+    database_format_utc(facts->started, started);
+    begin(&rows,
+          "INSERT INTO sessions (session, clock_origin, uuid, started_utc, software, station,"
+          " participant, notes, driver, config, boot_id, device, previous_session, simulated,"
+          " status) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,'open')",
+          facts->clock_origin);
+    const char *texts[] = {
+        uuid,         started,       affectd_version, facts->station, facts->participant,
+        facts->notes, facts->driver, facts->config,   facts->boot_id};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        batch_text(batch, texts[i]);
+    put_json(batch, facts->device);
+    put_reference(batch, facts->previous);
+    batch_integer(batch, facts->simulated);
+    return rows;
+}
+
+void rows_end_session(struct session_rows *rows, double duration, const char *status,
+                      const char *ended_by)
+{
+    struct batch *batch = begin(
+        rows, "UPDATE sessions SET duration = ?2, status = ?3, ended_by = ?4 WHERE session = ?1",
+        duration);
+    batch_text(batch, status);
+    batch_text(batch, ended_by);
+}
+
+void rows_add_sample(struct session_rows *rows, const struct sample *sample, double arrival,
+                     const double raw[CHANNEL_COUNT])
+{
+    struct batch *batch =
+        begin(rows, "INSERT INTO samples VALUES (?,?,?,?,?,?,?,?,?,?,?)", sample->time);
+    batch_numbers(batch, sample->value, CHANNEL_COUNT);
+    batch_number(batch, arrival);
+    if (raw)
+        batch_numbers(batch, raw, CHANNEL_COUNT);
+    rows->last_sample_time = sample->time;
+}
+
+void rows_add_gap(struct session_rows *rows, double start, double end, long lost,
+                  const char *reason)
+{
+    struct batch *batch = begin(rows, "INSERT INTO gaps VALUES (?,?,?,?,?)", start);
+    batch_number(batch, end);
+    batch_number(batch, lost < 0 ? NAN : (double)lost);
+    batch_text(batch, reason);
+}
+
+static void add_second(struct session_rows *rows, const struct update *update)
+{
+    const struct quality *quality = &update->body->quality;
+    struct batch *batch = begin(rows, "INSERT INTO quality VALUES (?,?,?,?,?,?)", update->time);
+    batch_number(batch, quality->score);
+    batch_text(batch, signal_state_name(quality->bvp));
+    batch_text(batch, signal_state_name(quality->sc));
+    batch_number(batch, update->body->heart_rate_bpm);
+
+    const struct feature_set *features = update->features;
+    if (features) {
+        begin(rows, insert_features, update->time);
+        batch_numbers(batch, (double[]){features->window_s, features->filled_s}, 2);
+        batch_number(batch, features->good_share);
+        batch_numbers(batch, features->value, FEATURE_COUNT);
+    }
+
+    for (size_t i = 0; i < update->estimate_count; i++) {
+        const struct estimate *estimate = &update->estimates[i];
+        begin(rows, "INSERT INTO estimates VALUES (?,?,?,?,?,?,?)", update->time);
+        batch_text(batch, estimate->state);
+        batch_number(batch, estimate->value);
+        batch_numbers(batch, (double[]){estimate->body_part, estimate->camera_part}, 2);
+        batch_number(batch, estimate->target);
+    }
+}
+
+static void add_camera(struct session_rows *rows, const struct update *update)
+{
+    struct batch *batch = begin(rows, "INSERT INTO camera VALUES (?,?,?,?,?,?,?)", update->time);
+    batch_text(batch, camera_state_names[update->state]);
+    batch_text(batch, update->reason);
+    batch_numbers(batch, update->camera.value, AXIS_COUNT);
+    rows->camera_state = update->state;
+    rows->camera_due_time = (floor(update->time * CAMERA_RATE_HZ) + 1) / CAMERA_RATE_HZ;
+}
+
+static void add_baseline(struct session_rows *rows, double time, const struct baseline *baseline)
+{
+    struct batch *batch = begin(rows, "INSERT INTO baselines VALUES (?,?,?,?,?,?,?)", time);
+    batch_numbers(batch, (double[]){baseline->start_time, baseline->end_time}, 2);
+    batch_integer(batch, baseline->provisional);
+    batch_number(batch, baseline->features.good_share);
+    json_t *value = baseline_to_json(baseline);
+    put_json(batch, value);
+    json_decref(value);
+}
+
+void rows_add_update(struct session_rows *rows, const struct update *update,
+                     const struct body *body)
+{
+    for (size_t i = 0; i < update->body->beat_count; i++) {
+        const struct beat *beat = &update->body->beats[i];
+        if (beat->doubtful)
+            continue;
+        struct batch *batch = begin(rows, "INSERT INTO beats VALUES (?,?,?,?)", beat->time);
+        batch_numbers(batch, (double[]){beat->interval_s, beat->amplitude}, 2);
+    }
+    if (update->body->new_second)
+        add_second(rows, update);
+    if (update->time >= rows->camera_due_time || (int)update->state != rows->camera_state)
+        add_camera(rows, update);
+    if (update->body->new_baseline && body_baseline(body))
+        add_baseline(rows, update->time, body_baseline(body));
+}
+
+void rows_add_change(struct session_rows *rows, double time, const char *kind, const json_t *value,
+                     const char *origin)
+{
+    struct batch *batch = begin(rows,
+                                "INSERT INTO changes (session, time, number, after_time, kind,"
+                                " value, origin) VALUES (?,?,?,?,?,?,?)",
+                                time);
+    batch_integer(batch, ++rows->change_count);
+    batch_number(batch, rows->last_sample_time);
+    batch_text(batch, kind);
+    put_json(batch, value ? value : json_null());
+    batch_text(batch, origin);
+}
+
+void rows_add_event(struct session_rows *rows, double time, const char *name, double value,
+                    const json_t *data, const char *origin)
+{
+    struct batch *batch = begin(rows, "INSERT INTO events VALUES (?,?,?,?,?,?)", time);
+    batch_text(batch, name);
+    batch_number(batch, value);
+    put_json(batch, data);
+    batch_text(batch, origin);
+}
+
+void rows_add_shown(struct session_rows *rows, double time, const double value[AXIS_COUNT])
+{
+    batch_numbers(begin(rows, "INSERT OR REPLACE INTO shown_camera VALUES (?,?,?,?,?)", time),
+                  value, AXIS_COUNT);
+}
+
+void rows_start_trial(struct session_rows *rows, int64_t trial, double time, const char *name,
+                      const char *condition, const json_t *data)
+{
+    struct batch *batch = begin(rows,
+                                "INSERT INTO trials (session, start_time, trial, name, condition,"
+                                " data, status) VALUES (?,?,?,?,?,?,'open')",
+                                time);
+    batch_integer(batch, trial);
+    batch_text(batch, name);
+    batch_text(batch, condition);
+    put_json(batch, data);
+}
+
+void rows_end_trial(struct session_rows *rows, int64_t trial, double time,
+                    const char *spoiled_because, const json_t *data)
+{
+    struct batch *batch = begin(rows,
+                                "UPDATE trials SET end_time = max(?2, start_time), reason = ?4,"
+                                " status = iif(?4 IS NULL, 'complete', 'spoiled'),"
+                                " data = coalesce(json_patch(data, ?5), data, ?5)"
+                                " WHERE session = ?1 AND trial = ?3",
+                                time);
+    batch_integer(batch, trial);
+    batch_text(batch, spoiled_because);
+    put_json(batch, data);
+}
+
+void rows_add_answer(struct session_rows *rows, double time, const struct answer_row *answer)
+{
+    struct batch *batch = begin(rows, "INSERT INTO answers VALUES (?,?,?,?,?,?,?,?,?)", time);
+    batch_text(batch, answer->question);
+    batch_text(batch, answer->choice);
+    batch_number(batch, answer->rating);
+    put_reference(batch, answer->first_session);
+    put_reference(batch, answer->first_trial);
+    put_reference(batch, answer->second_session);
+    put_reference(batch, answer->second_trial);
+}
+
+int rows_flush(sqlite3 *database, struct batch *batch, struct problem *problem)
+{
+    struct batch_runner *runner = batch_runner_create(database);
+    size_t offset = 0;
+    int result = batch_run(runner, batch, &offset) == SQLITE_OK
+                     ? 0
+                     : problem_set(problem, "%s", sqlite3_errmsg(database));
+    batch_runner_destroy(runner);
+    batch->size = 0;
+    return result;
+}

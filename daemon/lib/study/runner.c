@@ -1,0 +1,394 @@
+#include "daemon/lib/study/runner.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "daemon/lib/study/runner_private.h"
+#include "model/base/memory.h"
+#include "proto/change/change.h"
+#include "proto/json/fields.h"
+
+#define TRACK_STEP_S 0.25
+#define TRACK_OVERRUN 2 /* a game that never ends stops adding to its track at twice its length */
+#define SILENT_AFTER_S 1.5
+#define LATE_SAMPLES_S 10
+
+static struct step current(const struct runner *runner)
+{
+    return procedure_step(&runner->study->procedure, runner->index);
+}
+
+static double now(const struct runner *runner)
+{
+    return runner->seat.now(runner->seat.context);
+}
+
+static double length_s(const struct runner *runner)
+{
+    return runner->study->procedure.seconds[current(runner).kind];
+}
+
+static int change(struct runner *runner, const char *kind, json_t *value, struct problem *problem)
+{
+    return runner->seat.change(runner->seat.context, kind, value, problem);
+}
+
+static json_t *reference(long number)
+{
+    return number ? json_integer(number) : json_null();
+}
+
+bool runner_running(const struct runner *runner)
+{
+    return runner->enrolment && runner->enrolment->steps[runner->index].begun;
+}
+
+int runner_need_participant(const struct runner *runner, struct problem *problem)
+{
+    return runner->session ? 0 : problem_set(problem, "nobody is taking part at this station");
+}
+
+void runner_log(struct runner *runner, struct enrolment *enrolment, struct entry entry)
+{
+    bool live = enrolment == runner->enrolment && runner->session;
+    entry.session = live ? runner->session : enrolment->last_session;
+    enrolment_apply(enrolment, &entry);
+    runner->seat.write(
+        runner->seat.context,
+        "INSERT INTO study_log VALUES (?,?,?,strftime('%Y-%m-%dT%H:%M:%fZ'),?,?,?,?,?,?,?,?)",
+        json_pack("[IIIosoooooi]", (json_int_t)entry.session, (json_int_t)enrolment->session,
+                  (json_int_t)enrolment->entry_count, json_measure(live ? now(runner) : NAN),
+                  action_names[entry.action], reference((long)entry.step), json_text(entry.reason),
+                  reference(entry.trial), reference(entry.donor.session),
+                  reference(entry.donor.number), entry.adaptive));
+}
+
+/* NULL is the home camera. */
+static void fix_camera(struct runner *runner, const struct condition *condition)
+{
+    json_t *setup = engine_describe(runner->seat.engine(runner->seat.context));
+    struct problem unused;
+    change(runner, "fixed", condition_fixed_camera(condition, json_object_get(setup, "ranges")),
+           &unused);
+    json_decref(setup);
+}
+
+static void close_trial(struct runner *runner, double time, const char *spoiled_because,
+                        const json_t *data)
+{
+    if (!runner->trial_open)
+        return;
+    json_t *all = data ? json_deep_copy(data) : json_object();
+    if (runner->track && runner->updates)
+        json_object_set_new(all, "adapting_share",
+                            json_real((double)runner->steered / (double)runner->updates));
+    runner->seat.end_trial(runner->seat.context, time, spoiled_because, all);
+    json_decref(all);
+    runner->trial_open = false;
+    if (!spoiled_because && json_array_size(runner->track))
+        roster_add_donor(runner->roster, runner->enrolment,
+                         runner->enrolment->steps[runner->index].trial, json_incref(runner->track),
+                         0);
+    json_decref(runner->track);
+    runner->track = NULL;
+}
+
+void runner_reopen(struct runner *runner, size_t index, const char *reason)
+{
+    const struct progress *step = &runner->enrolment->steps[index];
+    if (!step->begun && !step->done)
+        return;
+    if (index == runner->index && runner->trial_open) {
+        close_trial(runner, now(runner), reason, NULL);
+    } else if (step->trial.number) {
+        roster_drop_donor(runner->roster, step->trial);
+        runner->seat.write(runner->seat.context,
+                           "UPDATE trials SET status = 'spoiled', reason = ?"
+                           " WHERE session = ? AND trial = ? AND status != 'spoiled'",
+                           json_pack("[oII]", json_text(reason), (json_int_t)step->trial.session,
+                                     (json_int_t)step->trial.number));
+    }
+    runner_log(runner, runner->enrolment,
+               (struct entry){.action = ACTION_AGAIN, .step = index + 1, .reason = reason});
+}
+
+void runner_enter(struct runner *runner, const char *repeat_reason)
+{
+    free(runner->repeat_reason);
+    runner->repeat_reason = text_copy(repeat_reason);
+    runner->index = enrolment_step(runner->enrolment);
+    runner->timed = false;
+    runner->good_since = NAN;
+    if (!runner->session)
+        return;
+    struct step step = current(runner);
+    /* The game is on screen before it begins, and must not hint at its arm if blinded. */
+    bool preview = step.kind == STEP_PLAY && !runner->study->blinded;
+    fix_camera(runner,
+               preview ? study_camera(runner->study, runner->enrolment->slot, step.game) : NULL);
+    runner->seat.blind(runner->seat.context, false);
+    if (step.kind == STEP_DONE) {
+        runner_log(runner, runner->enrolment, (struct entry){.action = ACTION_FINISH});
+        runner->session = 0;
+        runner->seat.stop_session(runner->seat.context);
+    }
+}
+
+static void advance(struct runner *runner, enum action action, const char *reason)
+{
+    runner_log(runner, runner->enrolment,
+               (struct entry){.action = action, .step = runner->index + 1, .reason = reason});
+    runner_enter(runner, NULL);
+}
+
+static void repeat(struct runner *runner, const char *reason)
+{
+    runner_reopen(runner, runner->index, reason);
+    runner_enter(runner, reason);
+}
+
+static int wrong_kind(const struct runner *runner, const char *what, struct problem *problem)
+{
+    return problem_set(problem, "a %s step cannot be %s", step_kind_names[current(runner).kind],
+                       what);
+}
+
+/* Every arm starts from the home camera unless it says otherwise. */
+static int set_arm(struct runner *runner, const struct condition *camera, struct entry *entry,
+                   struct problem *problem)
+{
+    if (camera->arm == ARM_FIXED) {
+        fix_camera(runner, camera);
+        return 0;
+    }
+    if (camera->arm == ARM_ADAPTIVE) {
+        entry->adaptive = true;
+        if (camera->goal && change(runner, "goal", json_string(camera->goal), problem))
+            return -1;
+        return change(runner, "place", json_null(), problem);
+    }
+    struct donor *donor = roster_donor(runner->roster, runner->study->name, runner->enrolment);
+    if (!donor)
+        return problem_set(problem, "no other participant has played an adaptive game to copy");
+    donor->uses++;
+    entry->donor = donor->trial;
+    return change(runner, "track", json_incref(donor->track), problem);
+}
+
+static int open_trial(struct runner *runner, double time, struct entry *entry,
+                      struct problem *problem)
+{
+    const struct study *study = runner->study;
+    struct step step = current(runner);
+    size_t slot = runner->enrolment->slot;
+    /* A page that was reloaded while paused has left its hold behind. */
+    if (change(runner, "hold", json_false(), problem) ||
+        set_arm(runner, study_camera(study, slot, step.game), entry, problem))
+        return -1;
+    runner->seat.blind(runner->seat.context, study->blinded);
+    const struct condition *condition = study_condition(study, slot, step.game);
+    json_t *data =
+        json_pack("{ss sI sI sO}", "study", study->name, "pair", (json_int_t)step.pair + 1, "game",
+                  (json_int_t)step.game + 1, "settings", condition->settings);
+    entry->trial = runner->seat.start_trial(runner->seat.context, time, condition->name, data);
+    json_decref(data);
+    runner->trial_open = true;
+    runner->track = entry->adaptive ? json_array() : NULL;
+    runner->track_due = time;
+    runner->updates = runner->steered = 0;
+    return 0;
+}
+
+int runner_begin(struct runner *runner, double time, bool timed, struct problem *problem)
+{
+    if (runner_need_participant(runner, problem))
+        return -1;
+    enum step_kind kind = current(runner).kind;
+    if (kind == STEP_CHECK || kind == STEP_QUESTION)
+        return wrong_kind(runner, "begun", problem);
+    /* The id stays, since the game that asked is not to abandon the step. */
+    close_trial(runner, time, "begun again", NULL);
+    struct entry entry = {.action = ACTION_BEGIN, .step = runner->index + 1};
+    if (kind == STEP_PLAY && open_trial(runner, time, &entry, problem)) {
+        repeat(runner, problem->text);
+        /* The cause may give the arm away, so only the operator hears it. */
+        return problem_set(problem, "this game cannot begin; please call the experimenter");
+    }
+    if (kind == STEP_REST &&
+        change(runner, "keep", json_pack("{sf}", "seconds", length_s(runner)), problem))
+        return -1;
+    runner_log(runner, runner->enrolment, entry);
+    runner->began = time;
+    runner->timed = timed || kind == STEP_REST;
+    free(runner->repeat_reason);
+    runner->repeat_reason = NULL;
+    return 0;
+}
+
+int runner_end(struct runner *runner, double time, const char *spoiled_because, const json_t *data,
+               struct problem *problem)
+{
+    if (runner_need_participant(runner, problem))
+        return -1;
+    enum step_kind kind = current(runner).kind;
+    if (kind != STEP_TUTORIAL && kind != STEP_PLAY)
+        return wrong_kind(runner, "ended by the game", problem);
+    if (!runner_running(runner))
+        return problem_set(problem, "this step has not begun");
+    close_trial(runner, time, spoiled_because, data);
+    if (spoiled_because)
+        repeat(runner, spoiled_because);
+    else
+        advance(runner, ACTION_DONE, NULL);
+    return 0;
+}
+
+int runner_answer(struct runner *runner, double time, enum choice choice, struct problem *problem)
+{
+    if (runner_need_participant(runner, problem))
+        return -1;
+    struct step step = current(runner);
+    if (step.kind != STEP_QUESTION)
+        return wrong_kind(runner, "answered", problem);
+    const struct progress *games =
+        &runner->enrolment->steps[procedure_game_step(&runner->study->procedure, 2 * step.pair)];
+    runner->seat.write(
+        runner->seat.context,
+        "INSERT INTO answers (session, time, question, choice, first_session,"
+        " first_trial, second_session, second_trial) VALUES (?,?,?,?,?,?,?,?)",
+        json_pack("[IfssIIII]", (json_int_t)runner->session, time,
+                  runner->study->questions[step.question].name, four_way_names[choice],
+                  (json_int_t)games[0].trial.session, (json_int_t)games[0].trial.number,
+                  (json_int_t)games[1].trial.session, (json_int_t)games[1].trial.number));
+    advance(runner, ACTION_DONE, NULL);
+    return 0;
+}
+
+int runner_skip(struct runner *runner, const char *reason, struct problem *problem)
+{
+    if (runner_need_participant(runner, problem))
+        return -1;
+    if (current(runner).kind > STEP_TUTORIAL)
+        return wrong_kind(runner, "skipped", problem);
+    advance(runner, ACTION_SKIP, reason);
+    return 0;
+}
+
+static bool usable(const struct quality *quality)
+{
+    bool bvp = quality->bvp == SIGNAL_GOOD, sc = quality->sc == SIGNAL_GOOD;
+    return (bvp || sc) && (bvp || quality->bvp == SIGNAL_ABSENT) &&
+           (sc || quality->sc == SIGNAL_ABSENT);
+}
+
+void runner_update(struct runner *runner, const struct update *update)
+{
+    if (!runner->session)
+        return;
+    if (!usable(&update->body->quality) || !(update->time - runner->last_update < SILENT_AFTER_S))
+        runner->good_since = NAN;
+    else if (isnan(runner->good_since))
+        runner->good_since = update->time;
+    runner->last_update = update->time;
+    runner->advice = quality_advice(&update->body->quality);
+    if (!runner->track)
+        return;
+    runner->updates++;
+    runner->steered += update->state == CAMERA_ADAPTING;
+    double age_s = update->time - runner->began;
+    if (update->time >= runner->track_due && age_s < TRACK_OVERRUN * length_s(runner)) {
+        const double *value = update->camera.value;
+        json_array_append_new(runner->track, json_pack("[ffff]", age_s, value[AXIS_DISTANCE],
+                                                       value[AXIS_HEIGHT], value[AXIS_COHERENCE]));
+        runner->track_due = update->time + TRACK_STEP_S;
+    }
+}
+
+static bool silent(const struct runner *runner)
+{
+    return !(now(runner) - runner->last_update < SILENT_AFTER_S);
+}
+
+/* The rest's last samples may still be on their way. */
+static void end_rest(struct runner *runner)
+{
+    double end = runner->began + length_s(runner);
+    struct problem problem;
+    if (!(runner->last_update >= end)) {
+        if (now(runner) > end + LATE_SAMPLES_S)
+            repeat(runner, "the sensor went silent");
+    } else if (change(runner, "rest", json_pack("{sf}", "seconds", length_s(runner)), &problem)) {
+        repeat(runner, problem.text);
+    } else {
+        advance(runner, ACTION_DONE, NULL);
+    }
+}
+
+void runner_tick(struct runner *runner)
+{
+    if (!runner->enrolment)
+        return;
+    if (runner->enrolment->standing == STANDING_REPLACED)
+        runner_release(runner);
+    if (!runner->session)
+        return;
+    enum step_kind kind = current(runner).kind;
+    struct problem unused;
+    if (kind == STEP_CHECK) {
+        if (runner->last_update - runner->good_since >= length_s(runner))
+            advance(runner, ACTION_DONE, NULL);
+    } else if (runner->timed && now(runner) >= runner->began + length_s(runner)) {
+        if (kind == STEP_REST)
+            end_rest(runner);
+        else
+            runner_end(runner, runner->began + length_s(runner), NULL, NULL, &unused);
+    }
+}
+
+struct step_view runner_view(const struct runner *runner)
+{
+    const struct enrolment *enrolment = runner->enrolment;
+    if (!enrolment)
+        return (struct step_view){.study = runner->offered, .remaining_s = NAN};
+    struct step_view view = {
+        .study = runner->study,
+        .enrolled = true,
+        .slot = enrolment->slot,
+        .index = runner->index,
+        .running = runner_running(runner),
+        .timed = runner->timed,
+        .remaining_s = NAN,
+        .notice = runner->repeat_reason ? runner->study->wording[WORDING_AGAIN] : NULL,
+    };
+    (void)snprintf(view.id, sizeof view.id, "%ld.%zu.%u", enrolment->session, runner->index + 1,
+                   enrolment->steps[runner->index].repeats);
+    if (view.running)
+        view.remaining_s =
+            clamp(runner->began + length_s(runner) - now(runner), 0, length_s(runner));
+    if (current(runner).kind == STEP_CHECK)
+        view.notice = silent(runner) ? "There is no signal from the sensor." : runner->advice;
+    return view;
+}
+
+json_t *runner_describe(const struct runner *runner)
+{
+    struct step_view view = runner_view(runner);
+    const struct study *study = view.study;
+    if (!study)
+        return json_null();
+    struct step step = step_view_step(&view);
+    bool playing = step.kind == STEP_PLAY;
+    long next_slot = runner->offered ? roster_next_slot(runner->roster, runner->offered) : -1;
+    return json_pack(
+        "{ss ss sb sI sI so so so so sI ss? so so}", "name", study->name, "title", study->title,
+        "blinded", study->blinded, "participants", (json_int_t)study->participants, "finished",
+        (json_int_t)roster_finished(runner->roster, study->name), "next_slot",
+        next_slot < 0 ? json_null() : json_integer(next_slot), "participant",
+        json_text(view.enrolled ? runner->enrolment->participant : NULL), "slot",
+        view.enrolled ? json_integer((json_int_t)view.slot) : json_null(), "game",
+        reference(playing || step.kind == STEP_QUESTION ? (long)step.game + 1 : 0), "games",
+        (json_int_t)study->procedure.design.pairs * 2, "condition",
+        playing && !study->blinded ? study_condition(study, view.slot, step.game)->name : NULL,
+        "repeat_reason", json_text(runner->repeat_reason), "step", step_message(&view));
+}

@@ -1,5 +1,0 @@
-host_sources += files('batch.c', 'database.c', 'recorder.c', 'rows.c', 'unsaved.c')
-host_sources += custom_target(output: 'schema_1.inc',
-  input: ['schema/1-core.sql', 'schema/1-forgotten.sql',
-    'schema/1-affect.sql', 'schema/1-study.sql'],
-  command: [python, files('embed_schema.py'), '@OUTPUT@', '@INPUT@'])

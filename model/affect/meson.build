@@ -1,1 +1,0 @@
-model_sources += files('calibration.c', 'fuzzy.c', 'meter.c', 'point.c')

@@ -1,0 +1,102 @@
+#include "model/analysis/learn/candidates.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "model/analysis/learn/design_matrix.h"
+#include "model/base/memory.h"
+#include "model/base/random.h"
+
+#define PROJECTIONS 3
+#define SAME_WITHIN 1e-7
+
+static double present_share(const struct preferences *data, const struct candidate *candidate)
+{
+    if (!candidate->values)
+        return 1;
+    size_t present = 0;
+    for (const struct pair *pair = data->pairs; pair < data->pairs + data->pair_count; pair++)
+        present += !isnan(candidate->values[pair->preferred] + candidate->values[pair->other]);
+    return (double)present / data->pair_count;
+}
+
+/* Columns that are multiples of each other have the same random projections, once normalised.
+ * That finds them without comparing every two columns in full. */
+struct fingerprint {
+    double projection[PROJECTIONS];
+};
+
+static struct fingerprint fingerprint_of(const struct design_matrix *design_matrix,
+                                         size_t candidate)
+{
+    struct fingerprint print = {0};
+    struct random random = random_seeded(0, 0);
+    const double *differences = design_matrix_differences(design_matrix, candidate);
+    double length = design_matrix->spreads[candidate] * sqrt((double)design_matrix->pair_count);
+    for (size_t pair = 0; pair < design_matrix->pair_count; pair++)
+        for (int i = 0; i < PROJECTIONS; i++)
+            print.projection[i] += random_between(&random, -1, 1) * differences[pair] / length;
+    return print;
+}
+
+static bool fingerprints_match(const struct fingerprint *first, const struct fingerprint *second)
+{
+    for (int i = 0; i < PROJECTIONS; i++)
+        if (fabs(fabs(first->projection[i]) - fabs(second->projection[i])) > SAME_WITHIN)
+            return false;
+    return true;
+}
+
+void candidates_screen(const struct preferences *data, struct screening *verdicts)
+{
+    struct design_matrix design_matrix = design_matrix_create(data, data->pair_count);
+    struct fingerprint *prints = allocate(data->candidate_count, sizeof *prints);
+    for (size_t i = 0; i < data->candidate_count; i++) {
+        verdicts[i] = (struct screening){FLAW_NONE};
+        if (present_share(data, &data->candidates[i]) < PRESENT_LEAST_SHARE)
+            verdicts[i].flaw = FLAW_MISSING;
+        else if (design_matrix.spreads[i] == 0)
+            verdicts[i].flaw = FLAW_CONSTANT;
+        else
+            prints[i] = fingerprint_of(&design_matrix, i);
+        for (size_t earlier = 0; earlier < i && !verdicts[i].flaw; earlier++)
+            if (!verdicts[earlier].flaw && fingerprints_match(&prints[earlier], &prints[i]))
+                verdicts[i] = (struct screening){FLAW_DUPLICATE, earlier};
+    }
+    free(prints);
+    design_matrix_release(&design_matrix);
+}
+
+void input_relate_to_rest(struct input *input)
+{
+    static const struct {
+        const char *features;
+        enum relation relation;
+        const char *baseline;
+    } rules[] = {
+        {"hr_@(mean|max|min|first|last)", RELATION_DIFFERENCE, "hr_mean"},
+        {"sc_@(mean|sd|max|min|range|first|last|slope|quad_*|?(abs)diff[12])", RELATION_RATIO,
+         "sc_mean"},
+        {"bvp_@(mean|max|min)", RELATION_DIFFERENCE, "bvp_mean"},
+        {"bvp_@(sd|range|beat_amplitude|?(abs)diff[12])", RELATION_RATIO, "bvp_sd"},
+        {"rr_@(sd|rmssd)", RELATION_RATIO, "rr_rmssd"},
+    };
+    if (input->feature == NO_FEATURE)
+        return;
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (fnmatch(rules[i].features, feature_names[input->feature], FNM_EXTMATCH) == 0) {
+            input->relation = rules[i].relation;
+            input->baseline_feature = name_find(rules[i].baseline, feature_names, FEATURE_COUNT);
+        }
+}
+
+struct input_label input_label(const struct input *input)
+{
+    struct input_label label;
+    bool has_axis = input->axis != NO_AXIS;
+    snprintf(label.text, sizeof label.text, "%s%s%s", input->name,
+             input->name[0] && has_axis ? "*" : "", has_axis ? axis_names[input->axis] : "");
+    return label;
+}

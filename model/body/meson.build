@@ -1,1 +1,0 @@
-model_sources += files('baseline.c', 'body.c', 'history.c')

@@ -1,0 +1,58 @@
+/* Samples in, camera out. The daemon, replay, affectlab and training all use this one object.
+ * It is set up and altered only through proto/change/change.h, so that a session can be rerun. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "model/base/names.h"
+#include "model/control/camera.h"
+#include "model/features/body.h"
+
+/* Rises with each release whose engine gives other numbers for the same inputs. */
+#define ENGINE_REVISION 2
+
+#define MODELS_MOST 32
+#define MODEL_WINDOWS_MOST 4 /* different lengths among them */
+
+/* One model's view of the player. Numbers are NaN while an input is missing. */
+struct estimate {
+    char state[NAME_SIZE];
+    double value;                /* 0..1: the logistic of body_part + camera_part */
+    double body_part;            /* bias and physiology */
+    double camera_part;          /* camera inputs and their products with physiology */
+    double gradient[AXIS_COUNT]; /* of value, per 0..1 camera unit */
+    double target;               /* the goal's value; NaN when no goal names this state */
+    const char *warning;         /* a missing or out-of-range input, in words; or NULL */
+};
+
+/* Pointers hold until the engine is next pushed or changed. */
+struct update {
+    double time;
+    const struct body_update *body;
+    const struct feature_set *features; /* recomputed when body->new_second */
+    enum camera_state state;            /* never CAMERA_OFFLINE, which only a station knows */
+    const char *reason;                 /* why it is warming or holding; else NULL */
+    struct camera camera;
+    const struct estimate *estimates;
+    size_t estimate_count;
+};
+
+struct engine;
+typedef void engine_listener(void *context, const struct update *update);
+
+/* Starts with no models and no goal, at the paper's camera ranges. */
+struct engine *engine_create(void);
+void engine_destroy(struct engine *engine);
+
+/* As body_push. Allocates nothing. */
+void engine_push(struct engine *engine, const struct sample *sample, engine_listener *listener,
+                 void *context);
+
+/* The state now, changes since the last push included. Valid before the first sample too, when
+ * `body` and `features` are NULL. */
+const struct update *engine_latest(const struct engine *engine);
+struct body *engine_body(struct engine *engine);
+
+/* NULL when no model estimates that state. */
+const struct estimate *update_estimate(const struct update *update, const char *state);

@@ -1,0 +1,110 @@
+#include "model/estimate/estimator.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const char *const signal_faults[SIGNAL_STATE_COUNT] = {
+    [SIGNAL_SETTLING] = "is settling",
+    [SIGNAL_ABSENT] = "is absent",
+    [SIGNAL_GAP] = "has a gap",
+    [SIGNAL_FLAT] = "is flat",
+    [SIGNAL_NO_CONTACT] = "has no contact",
+    [SIGNAL_NOISY] = "is noisy",
+};
+
+static bool is_of_skin(const struct input *input)
+{
+    return feature_channel(input->feature) == CHANNEL_SC;
+}
+
+static enum signal_state signal_of(const struct input *input, const struct quality *quality)
+{
+    if (input->feature == NO_FEATURE)
+        return SIGNAL_GOOD;
+    return !quality ? SIGNAL_SETTLING : is_of_skin(input) ? quality->sc : quality->bvp;
+}
+
+static void lack(struct estimator *estimator, const struct input *input, const char *what,
+                 const char *why, bool waiting)
+{
+    snprintf(estimator->warning, sizeof estimator->warning, "%s needs %s: %s%s",
+             estimator->model->state, feature_names[input->feature], what, why);
+    estimator->usable = false;
+    estimator->waiting = waiting;
+}
+
+/* A window still has features for a while after its signal fails, but they are no longer news of
+ * the player. A fault is named in preference to a signal that is only settling. */
+static void check_signals(struct estimator *estimator, const struct quality *quality)
+{
+    const struct perceptron *model = estimator->model;
+    for (size_t i = 0; i < model->input_count; i++) {
+        const struct input *input = &model->inputs[i];
+        enum signal_state state = signal_of(input, quality);
+        bool settling = state == SIGNAL_SETTLING;
+        if (state == SIGNAL_GOOD || (settling && !estimator->usable))
+            continue;
+        lack(estimator, input, is_of_skin(input) ? "skin conductance " : "the pulse ",
+             signal_faults[state], settling);
+        if (!settling)
+            return;
+    }
+}
+
+static void explain_missing(struct estimator *estimator, const struct baseline *baseline)
+{
+    const struct input *input = &estimator->model->inputs[estimator->response.missing];
+    const struct feature_set *features = estimator->features;
+    if (isnan(features->value[input->feature])) {
+        enum feature_gap gap = features->gap[input->feature];
+        lack(estimator, input, "", feature_gap_text(gap),
+             gap == FEATURE_TOO_SHORT || features->filled_s < features->window_s);
+    } else if (input->relation == RELATION_ABSOLUTE) {
+        lack(estimator, input, "", "its value is absurd", false);
+    } else if (!baseline) {
+        lack(estimator, input, "", "there is no baseline yet", true);
+    } else {
+        lack(estimator, input, "the baseline has no usable ",
+             feature_names[input->baseline_feature],
+             baseline->features.gap[input->baseline_feature] == FEATURE_TOO_SHORT);
+    }
+}
+
+void estimator_assess(struct estimator *estimator, const struct quality *quality,
+                      const struct baseline *baseline)
+{
+    const struct perceptron *model = estimator->model;
+    estimator->usable = true;
+    estimator->warning[0] = '\0';
+    check_signals(estimator, quality);
+    if (!estimator->usable)
+        return;
+    estimator->response =
+        perceptron_respond(model, estimator->features, baseline ? &baseline->features : NULL);
+    if (estimator->response.missing >= 0) {
+        explain_missing(estimator, baseline);
+    } else if (estimator->response.outside >= 0) {
+        const struct input *input = &model->inputs[estimator->response.outside];
+        snprintf(estimator->warning, sizeof estimator->warning,
+                 "%s is outside the training range of %s (%.4g to %.4g%s)",
+                 feature_names[input->feature], model->state, input->seen_low, input->seen_high,
+                 input->relation == RELATION_ABSOLUTE ? "" : ", against the baseline");
+    }
+}
+
+void estimator_read(const struct estimator *estimator, const double unit[AXIS_COUNT],
+                    struct estimate *estimate)
+{
+    const struct response *response = &estimator->response;
+    estimate->warning = estimator->warning[0] ? estimator->warning : NULL;
+    if (estimator->usable) {
+        estimate->body_part = response->body_part;
+        estimate->camera_part = response_camera_part(response, unit);
+        estimate->value = logistic(estimate->body_part + estimate->camera_part);
+    } else {
+        estimate->body_part = estimate->camera_part = estimate->value = NAN;
+    }
+    double steepness = estimate->value * (1 - estimate->value);
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        estimate->gradient[axis] = steepness * response->slope[axis];
+}

@@ -1,0 +1,13 @@
+model_sources += files(
+  'calibration.c',
+  'clusters.c',
+  'estimator.c',
+  'forecast.c',
+  'fuzzy.c',
+  'meter.c',
+  'perceptron.c',
+  'point.c',
+  'reaction.c',
+  'surface.c',
+  'tracker.c',
+)

@@ -1,0 +1,85 @@
+#include "model/estimate/meter.h"
+
+#include <math.h>
+
+#define BEAT_HOLDS_S 5.0
+
+const char *const meter_level_names[LEVEL_COUNT] = {"hr", "sc", "emg_smile", "emg_frown"};
+
+/* The heart's is about one breath, which would otherwise pass for a reaction. */
+static const double smoothing_s[LEVEL_COUNT] = {4, 5, 1, 1};
+
+static double smoothed(const struct meter *meter, int level, double now)
+{
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < METER_KEPT && i < meter->made; i++) {
+        const struct point *point = &meter->recent[i];
+        if (now - point->time < smoothing_s[level] && !isnan(point->value[level])) {
+            sum += point->value[level];
+            count++;
+        }
+    }
+    if (!count)
+        return NAN;
+    return level >= LEVEL_SMILE ? sqrt(sum / count) : sum / count;
+}
+
+/* The muscles' values are squares. */
+static bool advance(struct meter *meter, const struct point *input, struct point *levels)
+{
+    struct point mean;
+    if (!averager_push(&meter->averager, input, &mean))
+        return false;
+    meter->recent[meter->made++ % (size_t)METER_KEPT] = mean;
+    *levels = point_empty(mean.time);
+    for (int level = 0; level < LEVEL_COUNT; level++)
+        levels->value[level] = smoothed(meter, level, mean.time);
+    return true;
+}
+
+bool meter_reading(struct meter *meter, const struct point *reading, struct point *levels)
+{
+    struct point input = *reading;
+    /* Devices write 0 for "no reading". */
+    for (int level = LEVEL_HEART; level <= LEVEL_SKIN; level++)
+        if (input.value[level] <= 0)
+            input.value[level] = NAN;
+    for (int level = LEVEL_SMILE; level <= LEVEL_FROWN; level++)
+        input.value[level] *= input.value[level];
+    return advance(meter, &input, levels);
+}
+
+void meter_sample(struct meter *meter, const struct sample *sample)
+{
+    for (int muscle = 0; muscle < 2; muscle++) {
+        double value = sample->value[CHANNEL_EMG_SMILE + muscle];
+        if (isfinite(value)) {
+            meter->muscle_squares[muscle] += value * value;
+            meter->muscle_samples[muscle]++;
+        }
+    }
+}
+
+bool meter_update(struct meter *meter, const struct body_update *update, struct point *levels)
+{
+    struct point input = point_empty(update->sample.time);
+    for (size_t i = 0; i < update->beat_count; i++) {
+        const struct beat *beat = &update->beats[i];
+        if (!beat->doubtful && beat->interval_s > 0) {
+            meter->beat_rate_bpm = 60 / beat->interval_s;
+            meter->beat_time = beat->time;
+        }
+    }
+    if (update->quality.bvp == SIGNAL_GOOD && meter->beat_rate_bpm > 0 &&
+        input.time - meter->beat_time < BEAT_HOLDS_S)
+        input.value[LEVEL_HEART] = meter->beat_rate_bpm;
+    if (update->quality.sc == SIGNAL_GOOD)
+        input.value[LEVEL_SKIN] = update->sample.value[CHANNEL_SC];
+    for (int muscle = 0; muscle < 2; muscle++) {
+        if (meter->muscle_samples[muscle])
+            input.value[LEVEL_SMILE + muscle] =
+                meter->muscle_squares[muscle] / meter->muscle_samples[muscle];
+        meter->muscle_squares[muscle] = meter->muscle_samples[muscle] = 0;
+    }
+    return advance(meter, &input, levels);
+}

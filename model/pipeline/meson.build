@@ -1,1 +1,0 @@
-model_sources += files('estimator.c', 'pipeline.c')

@@ -1,1 +1,0 @@
-model_sources += files('mind.c', 'organs.c', 'player.c', 'script.c')

@@ -1,0 +1,6 @@
+model_sources += files(
+  'mind.c',
+  'physiology.c',
+  'player.c',
+  'script.c',
+)

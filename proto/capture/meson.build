@@ -1,1 +1,0 @@
-proto_sources += files('capture.c')

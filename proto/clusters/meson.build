@@ -1,1 +1,0 @@
-proto_sources += files('cluster_file.c', 'describe.c')

@@ -1,0 +1,11 @@
+proto_sources += files(
+  'capture.c',
+  'cluster_describe.c',
+  'cluster_file.c',
+  'model_read.c',
+  'model_write.c',
+  'recording.c',
+  'study.c',
+  'table.c',
+  'table_writer.c',
+)

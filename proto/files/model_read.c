@@ -1,0 +1,267 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/base/memory.h"
+#include "proto/files/model_file.h"
+#include "proto/json/fields.h"
+#include "proto/json/file.h"
+#include "proto/json/keys.h"
+
+#define WEIGHT_MOST 1e9
+#define VALUE_MOST 1e100
+#define WARNINGS_MOST 64
+#define WARNING_MOST_BYTES 1024
+
+/* Remembers the last key looked at, which after a failure is the one at fault. */
+struct reader {
+    struct perceptron *model;
+    enum model_use use;
+    const json_t *object;
+    const char *key;
+    struct problem *problem;
+};
+
+static const json_t *look_at(struct reader *reader, const char *key)
+{
+    reader->key = key;
+    return field_find(reader->object, key);
+}
+
+static int require(struct reader *reader, const char *key)
+{
+    reader->key = key;
+    return field_require(reader->object, key, reader->problem);
+}
+
+static int read_number(struct reader *reader, const char *key, double least, double most,
+                       double *value)
+{
+    reader->key = key;
+    return field_number(reader->object, key, least, most, value, reader->problem);
+}
+
+static int read_flag(struct reader *reader, const char *key, bool *value)
+{
+    reader->key = key;
+    return field_flag(reader->object, key, value, reader->problem);
+}
+
+static int read_text(struct reader *reader, const char *key, size_t size, const char **value)
+{
+    reader->key = key;
+    return field_text(reader->object, key, size - 1, value, reader->problem);
+}
+
+static int read_choice(struct reader *reader, const char *key, const char *what,
+                       const char *const *names, size_t count, int *index)
+{
+    const char *text = NULL;
+    if (read_text(reader, key, INPUT_NAME_SIZE, &text))
+        return -1;
+    if (!text)
+        return 0;
+    *index = name_choose(what, text, names, count, reader->problem);
+    return *index < 0 ? -1 : 0;
+}
+
+/* Leaves `numbers` alone when the key is absent. */
+static int read_rising(struct reader *reader, const char *key, double *numbers, size_t count)
+{
+    const json_t *list = look_at(reader, key);
+    for (size_t i = 0; list && i < count; i++) {
+        numbers[i] = json_measure_value(json_array_get(list, i));
+        if (json_array_size(list) != count || !(fabs(numbers[i]) <= VALUE_MOST) ||
+            (i > 0 && numbers[i] < numbers[i - 1]))
+            return problem_set(reader->problem, "'%s' must be a list of %zu numbers, least first",
+                               key, count);
+    }
+    return 0;
+}
+
+static int read_low_high(struct reader *reader, double *low, double *high)
+{
+    if (require(reader, "low") || read_number(reader, "low", -VALUE_MOST, VALUE_MOST, low) ||
+        require(reader, "high") || read_number(reader, "high", -VALUE_MOST, VALUE_MOST, high))
+        return -1;
+    if (!(*low < *high))
+        return problem_set(reader->problem, "'high' (%g) must be above 'low' (%g)", *high, *low);
+    return 0;
+}
+
+static int enter(struct reader *reader, const json_t *object, const char *const *keys, size_t count)
+{
+    if (!json_is_object(object))
+        return keys_check(object, keys, count, reader->problem);
+    reader->object = object;
+    reader->key = key_not_among(object, keys, count, reader->problem);
+    return reader->key ? -1 : 0;
+}
+
+static int read_feature(struct reader *reader, struct input *input)
+{
+    if (reader->use == MODEL_LIVE &&
+        read_choice(reader, "name", "feature", feature_names, FEATURE_COUNT, &input->feature))
+        return -1;
+    int relation = RELATION_ABSOLUTE;
+    double seen[2] = {NAN, NAN};
+    if (read_choice(reader, "times", "camera input", axis_names, AXIS_COUNT, &input->axis) ||
+        read_choice(reader, "relation", "relation", relation_names, RELATION_COUNT, &relation) ||
+        read_choice(reader, "baseline", "feature", feature_names, FEATURE_COUNT,
+                    &input->baseline_feature))
+        return -1;
+    if (relation == RELATION_ABSOLUTE && look_at(reader, "baseline"))
+        return problem_set(reader->problem, "'baseline' needs a 'relation': difference or ratio");
+    if (read_low_high(reader, &input->low, &input->high) || read_rising(reader, "seen", seen, 2) ||
+        read_flag(reader, "unbounded", &input->unbounded))
+        return -1;
+    input->relation = (enum relation)relation;
+    input->seen_low = seen[0];
+    input->seen_high = seen[1];
+    return 0;
+}
+
+static int read_input(struct reader *reader, const json_t *object)
+{
+    static const char *const keys[] = {"name", "weight", "times", "relation", "baseline",
+                                       "low",  "high",   "seen",  "unbounded"};
+    const size_t axis_key_count = 2;
+    const char *name = "";
+    double weight = 0;
+    if (enter(reader, object, keys, COUNT_OF(keys)) || require(reader, "name") ||
+        read_text(reader, "name", INPUT_NAME_SIZE, &name) || require(reader, "weight") ||
+        read_number(reader, "weight", -WEIGHT_MOST, WEIGHT_MOST, &weight))
+        return -1;
+    int axis = name_find(name, axis_names, AXIS_COUNT);
+    if (axis < 0)
+        return read_feature(reader, perceptron_add_input(reader->model, name, NO_AXIS, weight));
+    for (size_t i = axis_key_count; i < COUNT_OF(keys); i++)
+        if (look_at(reader, keys[i]))
+            return problem_set(reader->problem,
+                               "'%s' does not apply to %s: its range is under 'camera', and a "
+                               "product names the feature, with \"times\": \"%s\"",
+                               keys[i], name, name);
+    perceptron_add_input(reader->model, NULL, axis, weight);
+    return 0;
+}
+
+static int read_inputs(struct reader *reader)
+{
+    const json_t *inputs = look_at(reader, "inputs");
+    size_t count = json_array_size(inputs);
+    if (count == 0 || count > INPUTS_MOST)
+        return problem_set(reader->problem, "'inputs' must be a list of 1 to %d inputs",
+                           INPUTS_MOST);
+    const json_t *root = reader->object;
+    for (size_t i = 0; i < count; i++) {
+        if (read_input(reader, json_array_get(inputs, i)))
+            return problem_prefix(reader->problem, "input %zu: ", i + 1);
+        reader->object = root;
+        reader->key = "inputs";
+    }
+    return 0;
+}
+
+static int read_camera(struct reader *reader)
+{
+    static const char *const keys[] = {"low", "high"};
+    const json_t *camera = look_at(reader, "camera");
+    if (camera && enter(reader, camera, axis_names, AXIS_COUNT))
+        return problem_prefix(reader->problem, "camera: ");
+    for (int axis = 0; camera && axis < AXIS_COUNT; axis++) {
+        reader->object = camera;
+        const json_t *range = look_at(reader, axis_names[axis]);
+        if (range && (enter(reader, range, keys, COUNT_OF(keys)) ||
+                      read_low_high(reader, &reader->model->camera_low[axis],
+                                    &reader->model->camera_high[axis])))
+            return problem_prefix(reader->problem, "camera: %s: ", axis_names[axis]);
+    }
+    return 0;
+}
+
+static int read_warnings(struct reader *reader)
+{
+    const json_t *warnings = look_at(reader, "warnings");
+    bool valid =
+        !warnings || (json_is_array(warnings) && json_array_size(warnings) <= WARNINGS_MOST);
+    for (size_t i = 0; valid && i < json_array_size(warnings); i++) {
+        const json_t *warning = json_array_get(warnings, i);
+        valid = json_is_string(warning) && json_string_length(warning) <= WARNING_MOST_BYTES;
+        if (valid)
+            perceptron_add_warning(reader->model, json_string_value(warning));
+    }
+    if (!valid)
+        return problem_set(reader->problem,
+                           "'warnings' must be a list of up to %d texts, each of up to %d bytes",
+                           WARNINGS_MOST, WARNING_MOST_BYTES);
+    return 0;
+}
+
+/* Before the other keys, since a newer format may have more of them. */
+static int read_version(struct reader *reader)
+{
+    double version = json_measure_value(look_at(reader, "version"));
+    if (isnan(version))
+        return problem_set(reader->problem,
+                           "not a model file: expected an object with "
+                           "\"version\": %d, 'state' and 'inputs'",
+                           MODEL_FORMAT_VERSION);
+    if (version != MODEL_FORMAT_VERSION)
+        return problem_set(reader->problem, "format version %g; this affectd reads version %d",
+                           version, MODEL_FORMAT_VERSION);
+    return 0;
+}
+
+static int read_model(struct reader *reader)
+{
+    static const char *const keys[] = {"version", "state",  "window", "bias",     "clamp",
+                                       "inputs",  "camera", "spread", "warnings", "provenance"};
+    const char *state = "";
+    if (read_version(reader) || enter(reader, reader->object, keys, COUNT_OF(keys)) ||
+        require(reader, "state") || read_text(reader, "state", NAME_SIZE, &state))
+        return -1;
+    if (!name_is_plain(state))
+        return problem_set(reader->problem, "'state' may hold only a-z, 0-9, _ and -");
+    struct perceptron *model = reader->model = perceptron_create(state);
+    model->has_spread = look_at(reader, "spread") != NULL;
+    if (read_flag(reader, "clamp", &model->clamp) ||
+        read_number(reader, "window", WINDOW_SHORTEST_S, WINDOW_LONGEST_S, &model->window_s) ||
+        read_number(reader, "bias", -WEIGHT_MOST, WEIGHT_MOST, &model->bias) ||
+        read_rising(reader, "spread", model->spread, SPREAD_POINTS) || read_warnings(reader) ||
+        read_inputs(reader) || read_camera(reader)) {
+        perceptron_destroy(model);
+        return -1;
+    }
+    return 0;
+}
+
+struct perceptron *model_from_json(const json_t *value, enum model_use use, struct problem *problem)
+{
+    struct reader reader = {.use = use, .object = value, .problem = problem};
+    return read_model(&reader) ? NULL : reader.model;
+}
+
+json_t *model_text_read(const char *path, const char *text, size_t size, enum model_use use,
+                        struct problem *problem)
+{
+    json_t *value = json_file_parse(path, text, size, problem);
+    if (!value)
+        return NULL;
+    struct reader reader = {.use = use, .object = value, .problem = problem};
+    if (read_model(&reader)) {
+        problem_prefix(problem, "%s:%d: ", path, key_line(text, value, reader.object, reader.key));
+        json_decref(value);
+        return NULL;
+    }
+    perceptron_destroy(reader.model);
+    return value;
+}
+
+json_t *model_file_read(const char *path, enum model_use use, struct problem *problem)
+{
+    size_t size;
+    char *text = file_read(path, MODEL_FILE_MOST_BYTES, &size, problem);
+    json_t *value = text ? model_text_read(path, text, size, use, problem) : NULL;
+    free(text);
+    return value;
+}

@@ -1,0 +1,65 @@
+#include "proto/files/study.h"
+
+#include <stdlib.h>
+
+const char *const arm_names[ARM_COUNT] = {"fixed", "adaptive", "sham", "partner"};
+const char *const level_names[LEVEL_NUMBER] = {"home", "low", "high"};
+
+void study_free(struct study *study)
+{
+    if (!study)
+        return;
+    for (size_t i = 0; i < study->procedure.design.conditions; i++) {
+        free(study->conditions[i].goal);
+        json_decref(study->conditions[i].settings);
+    }
+    for (size_t i = 0; i < study->procedure.questions; i++) {
+        free(study->questions[i].text);
+        for (int choice = 0; choice < CHOICE_COUNT; choice++)
+            free(study->questions[i].choices[choice]);
+    }
+    for (int i = 0; i < WORDING_COUNT; i++)
+        free(study->wording[i]);
+    json_decref(study->settings);
+    free(study->title);
+    free(study->source);
+    free(study);
+}
+
+const struct condition *study_arm(const struct study *study, enum arm arm)
+{
+    for (size_t i = 0; i < study->procedure.design.conditions; i++)
+        if (study->conditions[i].arm == arm)
+            return &study->conditions[i];
+    return NULL;
+}
+
+const struct condition *study_condition(const struct study *study, size_t slot, size_t game)
+{
+    size_t games[GAMES_MOST];
+    design_games(&study->procedure.design, slot == PILOT_SLOT ? 1 : slot, games);
+    const struct condition *condition = &study->conditions[games[game]];
+    bool donates = slot == PILOT_SLOT && study_arm(study, ARM_SHAM);
+    return donates && (game == 0 || condition->arm == ARM_SHAM) ? study_arm(study, ARM_ADAPTIVE)
+                                                                : condition;
+}
+
+const struct condition *study_camera(const struct study *study, size_t slot, size_t game)
+{
+    const struct condition *own = study_condition(study, slot, game);
+    return own->arm == ARM_PARTNER ? study_condition(study, slot, game ^ 1) : own;
+}
+
+json_t *condition_fixed_camera(const struct condition *condition, const json_t *ranges)
+{
+    json_t *camera = json_object();
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        enum level level = condition ? condition->level[axis] : LEVEL_HOME;
+        const json_t *range = json_object_get(ranges, axis_names[axis]);
+        double value = level == LEVEL_NUMBER
+                           ? condition->number[axis]
+                           : json_number_value(json_object_get(range, level_names[level]));
+        json_object_set_new(camera, axis_names[axis], json_real(value));
+    }
+    return camera;
+}

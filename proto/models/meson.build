@@ -1,1 +1,0 @@
-proto_sources += files('model_read.c', 'model_write.c')

@@ -1,1 +1,0 @@
-proto_sources += files('step_message.c', 'study.c')

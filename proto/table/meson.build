@@ -1,1 +1,0 @@
-proto_sources += files('table.c', 'writer.c', 'recording.c')
