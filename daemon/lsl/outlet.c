@@ -62,9 +62,9 @@ void outlet_values(enum outlet_kind kind, const struct update *update,
                    double values[OUTLET_CHANNELS_MOST])
 {
     if (kind == OUTLET_SIGNALS) {
-        memcpy(values, update->body->sample.value, sizeof update->body->sample.value);
-        values[CHANNEL_COUNT] = update->body->heart_rate_bpm;
-        values[CHANNEL_COUNT + 1] = update->body->quality.score;
+        memcpy(values, update->body->sample.value, WAVEFORM_COUNT * sizeof *values);
+        values[WAVEFORM_COUNT] = update->body->heart_rate_bpm;
+        values[WAVEFORM_COUNT + 1] = update->body->quality.score;
     } else if (kind == OUTLET_CAMERA) {
         memcpy(values, update->camera.value, sizeof update->camera.value);
         values[AXIS_COUNT] = update->state;

@@ -67,11 +67,12 @@ static void on_news(uv_async_t *handle)
 
 static void open_lsl(struct source *base, uv_loop_t *loop, const struct source_settings *settings)
 {
-    static const char *const scale_keys[CHANNEL_COUNT] = {"bvp_scale", "sc_scale", "emg_scale",
-                                                          "emg_scale"};
+    static const char *const scale_keys[WAVEFORM_COUNT] = {"bvp_scale", "sc_scale", "emg_scale",
+                                                           "emg_scale"};
     struct lsl_source *source = (struct lsl_source *)base;
     for (int channel = 0; channel < CHANNEL_COUNT; channel++)
-        source->scale[channel] = source_number(settings, scale_keys[channel]);
+        source->scale[channel] =
+            channel < WAVEFORM_COUNT ? source_number(settings, scale_keys[channel]) : 1;
     source->stamps = (struct stamps){(enum stamping)source_number(settings, "timestamps"),
                                      source_number(settings, "stall"),
                                      {source, deliver}};

@@ -45,7 +45,7 @@ static void describe(const struct source *source, json_t *description)
 {
     const struct sim *sim = (const struct sim *)source;
     json_t *channels = json_array();
-    for (int channel = 0; channel < (sim->emg ? CHANNEL_COUNT : CHANNEL_EMG_SMILE); channel++)
+    for (int channel = 0; channel < (sim->emg ? WAVEFORM_COUNT : CHANNEL_EMG_SMILE); channel++)
         json_array_append_new(channels, channel_describe(channel, NULL, sim->rate_hz));
     json_object_set_new(description, "channels", channels);
     json_object_set_new(description, "rate", json_real(sim->rate_hz));

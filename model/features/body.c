@@ -94,7 +94,9 @@ static void watch(struct body *body, int64_t index, struct body_update *update, 
     }
     record(body, CHANNEL_BVP, sample, index, &bvp);
     record(body, CHANNEL_SC, sample, index, &sc);
-    update->quality = (struct quality){bvp.state, sc.state, fmax(fmin(bvp.score, sc.score), 0)};
+    update->quality =
+        (struct quality){bvp.state,     sc.state,      fmax(fmin(bvp.score, sc.score), 0),
+                         SIGNAL_ABSENT, SIGNAL_ABSENT, bvp.state};
     if (sc.shifted && body->has_baseline && body->baseline.provisional) {
         baseline_forget(&body->baseline, CHANNEL_SC);
         update->new_baseline = true;

@@ -3,6 +3,7 @@
 
 #include "model/signal/sample.h"
 
+#define PAPER_FEATURE_COUNT 57 /* the first ones */
 #define FEATURE_COUNT 57
 #define FEATURE_HR_MEAN 0
 #define FEATURE_SC_MEAN 36

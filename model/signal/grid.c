@@ -128,7 +128,7 @@ static double value_at(const struct grid_channel *channel, const struct grid_cha
 /* The first channel that is still sending, or NULL. */
 static const struct grid_channel *leader_at(const struct grid *grid, double time)
 {
-    for (int c = 0; c < CHANNEL_COUNT; c++) {
+    for (int c = 0; c < WAVEFORM_COUNT; c++) {
         if (is_live(&grid->channel[c], time))
             return &grid->channel[c];
     }
@@ -138,7 +138,7 @@ static const struct grid_channel *leader_at(const struct grid *grid, double time
 /* True when some channel spans the time since `from` without a gap. */
 static bool is_bridged(const struct grid *grid, double from, double time)
 {
-    for (int c = 0; c < CHANNEL_COUNT; c++) {
+    for (int c = 0; c < WAVEFORM_COUNT; c++) {
         if (is_live(&grid->channel[c], time))
             return true;
     }
@@ -152,8 +152,8 @@ static void emit_until(struct grid *grid, const struct grid_channel *leader, dou
         double time = (double)grid->next_index * GRID_PERIOD_S;
         if (time > until)
             return;
-        struct sample sample = {.time = grid->start_time + time};
-        for (int c = 0; c < CHANNEL_COUNT; c++)
+        struct sample sample = sample_empty(grid->start_time + time);
+        for (int c = 0; c < WAVEFORM_COUNT; c++)
             sample.value[c] = leader ? value_at(&grid->channel[c], leader, time) : NAN;
         listener(context, grid->next_index++, &sample);
     }
@@ -175,7 +175,7 @@ void grid_push(struct grid *grid, const struct sample *sample, grid_listener *li
         grid->next_index = (int64_t)ceil((time - ON_GRID_S) * GRID_RATE_HZ);
     grid->newest_time = time;
 
-    for (int c = 0; c < CHANNEL_COUNT; c++)
+    for (int c = 0; c < WAVEFORM_COUNT; c++)
         take(&grid->channel[c], is_emg(c), time, sample->value[c]);
     const struct grid_channel *leader = leader_at(grid, time);
     double until = leader ? leader->last.time : time;
@@ -185,7 +185,7 @@ void grid_push(struct grid *grid, const struct sample *sample, grid_listener *li
 
 double grid_input_rate_hz(const struct grid *grid)
 {
-    for (int c = 0; c < CHANNEL_COUNT; c++) {
+    for (int c = 0; c < WAVEFORM_COUNT; c++) {
         if (grid->channel[c].period_s > 0)
             return 1 / grid->channel[c].period_s;
     }

@@ -17,6 +17,8 @@ enum signal_state {
 struct quality {
     enum signal_state bvp, sc;
     double score; /* 0..1, for the channels that the source has */
+    enum signal_state rr, hr;
+    enum signal_state heart; /* the best of bvp, rr and hr: whether heart rate can be had */
 };
 
 /* "good", "settling", "absent", "gap", "flat", "no_contact", "noisy". */

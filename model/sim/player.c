@@ -169,7 +169,7 @@ void player_next(struct player *player, struct sample *sample)
     double early = (tick_time(player) - time) / TICK_S, shake = player->motion.shake;
     double skin_us =
         (1 - early) * player->skin.conductance_us + early * player->last_conductance_us;
-    sample->time = time;
+    *sample = sample_empty(time);
     sample->value[CHANNEL_BVP] = heart_wave(&player->heart, &settings->traits, time) + 2 * shake +
                                  settings->noise * PULSE_NOISE * hiss(&player->noise);
     sample->value[CHANNEL_SC] =

@@ -10,7 +10,7 @@
 #define RATE_LEAST_HZ 0.1
 #define RATE_MOST_HZ 10000
 
-const char *const channel_units[CHANNEL_COUNT] = {"", "uS", "mV", "mV"};
+const char *const channel_units[CHANNEL_COUNT] = {"", "uS", "mV", "mV", "ms", "bpm"};
 
 static struct driver_host *host_of(struct affectd_host *services)
 {

@@ -156,8 +156,8 @@ int archive_samples_next(struct archive_samples *samples, struct sample *sample,
     int status = archive_step(samples->rows, problem);
     if (status <= 0)
         return status;
-    sample->time = archive_number(samples->rows, 0);
-    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+    *sample = sample_empty(archive_number(samples->rows, 0));
+    for (int channel = 0; channel < WAVEFORM_COUNT; channel++)
         sample->value[channel] = archive_number(samples->rows, 1 + channel);
     return isfinite(sample->time) ? 1 : problem_set(problem, "a sample's time is not a number");
 }

@@ -13,7 +13,7 @@
 /* The table's feature columns are in the order of feature_names. */
 static const char insert_features[] =
     "INSERT INTO features VALUES (?,?" TEN_MORE TEN_MORE TEN_MORE TEN_MORE TEN_MORE TEN_MORE ")";
-_Static_assert(5 + FEATURE_COUNT == 62, "one parameter per column of features");
+_Static_assert(5 + PAPER_FEATURE_COUNT == 62, "one parameter per column of features");
 
 static void put_json(struct batch *batch, const json_t *value)
 {
@@ -89,10 +89,10 @@ void rows_add_sample(struct session_rows *rows, const struct sample *sample, dou
 {
     struct batch *batch =
         begin(rows, "INSERT INTO samples VALUES (?,?,?,?,?,?,?,?,?,?,?)", sample->time);
-    batch_numbers(batch, sample->value, CHANNEL_COUNT);
+    batch_numbers(batch, sample->value, WAVEFORM_COUNT);
     batch_number(batch, arrival);
     if (raw)
-        batch_numbers(batch, raw, CHANNEL_COUNT);
+        batch_numbers(batch, raw, WAVEFORM_COUNT);
     rows->last_sample_time = sample->time;
 }
 
@@ -119,7 +119,7 @@ static void add_second(struct session_rows *rows, const struct update *update)
         begin(rows, insert_features, update->time);
         batch_numbers(batch, (double[]){features->window_s, features->filled_s}, 2);
         batch_number(batch, features->good_share);
-        batch_numbers(batch, features->value, FEATURE_COUNT);
+        batch_numbers(batch, features->value, PAPER_FEATURE_COUNT);
     }
 
     for (size_t i = 0; i < update->estimate_count; i++) {

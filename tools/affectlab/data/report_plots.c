@@ -152,9 +152,9 @@ static void add_event_rows(struct page *page)
 
 static void add_channel(struct page *page, enum channel channel)
 {
-    static const char *const titles[CHANNEL_COUNT] = {"Pulse", "Skin conductance", "Cheek EMG",
-                                                      "Brow EMG"};
-    static const char *const units[CHANNEL_COUNT] = {"sensor's units", "µS", "mV", "mV"};
+    static const char *const titles[WAVEFORM_COUNT] = {"Pulse", "Skin conductance", "Cheek EMG",
+                                                       "Brow EMG"};
+    static const char *const units[WAVEFORM_COUNT] = {"sensor's units", "µS", "mV", "mV"};
     struct plot *plot = timeline(page, titles[channel], units[channel], 220);
     if (channel == CHANNEL_SC)
         mark_events(page, plot);
@@ -205,7 +205,7 @@ void report_add_signals(struct page *page)
     add_channel(page, CHANNEL_BVP);
     add_close_up(page);
     add_heart_rate(page);
-    for (int channel = CHANNEL_SC; channel < CHANNEL_COUNT; channel++)
+    for (int channel = CHANNEL_SC; channel < WAVEFORM_COUNT; channel++)
         add_channel(page, channel);
     add_event_rows(page);
     struct plot *plot = timeline(page, "Signal quality", "score", 170);

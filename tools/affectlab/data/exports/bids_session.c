@@ -31,6 +31,8 @@ static const struct {
     {"skin_conductance", "Skin conductance", "uS"},
     {"emg_smile", "Envelope of the EMG over zygomaticus major", "mV"},
     {"emg_frown", "Envelope of the EMG over corrugator supercilii", "mV"},
+    {"beat_interval", "The interval between two heartbeats, at its end", "ms"},
+    {"heart_rate", "Heart rate, as the sensor gave it", "bpm"},
 };
 
 static json_t *describe_recording(double rate_hz, double start_time)

@@ -39,8 +39,8 @@ static const struct {
 
 const char *channel_option(enum channel channel)
 {
-    static const char *const options[CHANNEL_COUNT] = {"--bvp", "--sc", "--emg-smile",
-                                                       "--emg-frown"};
+    static const char *const options[CHANNEL_COUNT] = {"--bvp",       "--sc", "--emg-smile",
+                                                       "--emg-frown", "--rr", "--hr"};
     return options[channel];
 }
 

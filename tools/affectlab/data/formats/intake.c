@@ -19,16 +19,19 @@
 #define SKIN_MOST_MICROSIEMENS 200.0
 #define DIGEST_BLOCK_SAMPLES 256
 
-static const char *const channel_units[CHANNEL_COUNT] = {"arbitrary", "uS", "mV", "mV"};
+static const char *const channel_units[CHANNEL_COUNT] = {"arbitrary", "uS", "mV",
+                                                         "mV",        "ms", "bpm"};
 
-static const char scratch_schema[] =
-    "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
-    "CREATE TABLE samples (time REAL PRIMARY KEY, v0, v1, v2, v3, r0, r1, r2, r3, arrival)"
-    " WITHOUT ROWID";
+static const char scratch_schema[] = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
+                                     "CREATE TABLE samples (time REAL PRIMARY KEY, v0, v1, v2, v3, "
+                                     "v4, v5, r0, r1, r2, r3, r4, r5, arrival)"
+                                     " WITHOUT ROWID";
 static const char scratch_insert[] =
-    "INSERT INTO samples VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE SET"
+    "INSERT INTO samples VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)"
+    " ON CONFLICT DO UPDATE SET"
     " v0 = ifnull(?2, v0), v1 = ifnull(?3, v1), v2 = ifnull(?4, v2), v3 = ifnull(?5, v3),"
-    " r0 = ifnull(?6, r0), r1 = ifnull(?7, r1), r2 = ifnull(?8, r2), r3 = ifnull(?9, r3)";
+    " v4 = ifnull(?6, v4), v5 = ifnull(?7, v5), r0 = ifnull(?8, r0), r1 = ifnull(?9, r1),"
+    " r2 = ifnull(?10, r2), r3 = ifnull(?11, r3), r4 = ifnull(?12, r4), r5 = ifnull(?13, r5)";
 enum {
     VALUE_COLUMN = 1,
     RAW_COLUMN = 1 + CHANNEL_COUNT,
@@ -90,7 +93,7 @@ double median_of(double *values, size_t count)
 
 struct intake_sample intake_blank(double time)
 {
-    return (struct intake_sample){{time, {NAN, NAN, NAN, NAN}}, {NAN, NAN, NAN, NAN}, NAN};
+    return (struct intake_sample){sample_empty(time), {NAN, NAN, NAN, NAN, NAN, NAN}, NAN};
 }
 
 static int check_time(const struct intake *intake, double time, const struct table *row,

@@ -132,7 +132,8 @@ static int list_sensors(const struct layout *layout, struct problem *problem)
 static bool is_wanted(const struct column *column, int index, enum channel channel,
                       const char *chosen)
 {
-    static const char *const sensors[CHANNEL_COUNT] = {"@(bvp|ppg)*", "@(eda|gsr)*", "", ""};
+    static const char *const sensors[CHANNEL_COUNT] = {
+        "@(bvp|ppg)*", "@(eda|gsr)*", "", "", "", ""};
     if (!column->sensor)
         return false;
     if (!chosen)
