@@ -6,6 +6,8 @@
 #include <strings.h>
 
 #define LONGEST_COMPARED 64
+#define STEM_LEAST 3
+#define LISTED_MOST 12
 
 bool name_is_plain(const char *name)
 {
@@ -47,13 +49,22 @@ static size_t edit_distance(const char *a, const char *b)
     return cost[rows][columns];
 }
 
+/* A slip of up to a third of the letters, or one name inside the other. */
+static bool is_near(const char *a, const char *b, size_t distance)
+{
+    const char *shorter = strlen(a) < strlen(b) ? a : b, *longer = shorter == a ? b : a;
+    size_t length = strnlen(longer, LONGEST_COMPARED);
+    return distance * 3 <= length || (distance == 1 && length > 1) ||
+           (strlen(shorter) >= STEM_LEAST && strstr(longer, shorter));
+}
+
 const char *name_nearest(const char *name, const char *const *names, size_t count)
 {
     const char *nearest = NULL;
     size_t least = SIZE_MAX;
     for (size_t i = 0; i < count; i++) {
         size_t distance = edit_distance(name, names[i]);
-        if (distance < least) {
+        if (distance < least && is_near(name, names[i], distance)) {
             least = distance;
             nearest = names[i];
         }
@@ -67,8 +78,15 @@ int name_choose(const char *what, const char *name, const char *const *names, si
     int index = name_find(name, names, count);
     if (index >= 0)
         return index;
-    if (count == 0)
-        return problem_set(problem, "unknown %s '%.64s'", what, name);
-    return problem_set(problem, "unknown %s '%.64s'; did you mean '%s'?", what, name,
-                       name_nearest(name, names, count));
+    const char *nearest = name_nearest(name, names, count);
+    if (nearest)
+        return problem_set(problem, "unknown %s '%.64s'; did you mean '%s'?", what, name, nearest);
+    problem_set(problem, "unknown %s '%.64s'", what, name);
+    for (size_t i = 0; i < count && count <= LISTED_MOST; i++)
+        problem_set(problem, "%s%s'%s'", problem->text,
+                    i == 0          ? "; expected "
+                    : i + 1 < count ? ", "
+                                    : " or ",
+                    names[i]);
+    return -1;
 }

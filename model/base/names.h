@@ -12,8 +12,9 @@
 bool name_is_plain(const char *name);
 /* The index of `name`, in any letter case, or -1. */
 int name_find(const char *name, const char *const *names, size_t count);
-/* The entry fewest edits away; NULL only when `count` is 0. */
+/* The entry fewest edits away; NULL when none is near enough to have been meant. */
 const char *name_nearest(const char *name, const char *const *names, size_t count);
-/* As name_find; a miss says "unknown WHAT 'name'; did you mean 'nearest'?". */
+/* As name_find; a miss says "unknown WHAT 'name'; did you mean 'nearest'?". With nothing near
+ * it lists the names, if they are few. */
 int name_choose(const char *what, const char *name, const char *const *names, size_t count,
                 struct problem *problem);

@@ -60,6 +60,7 @@ int clusters_choose_event(const struct clusters *clusters, const char *name,
     const char *names[EVENT_KINDS_MOST];
     for (size_t e = 0; e < clusters->event_count; e++)
         names[e] = clusters->events[e].name;
-    return problem_set(problem, "the clusters know no event '%s'; did you mean '%s'?", name,
-                       name_nearest(name, names, clusters->event_count));
+    const char *nearest = name_nearest(name, names, clusters->event_count);
+    problem_set(problem, "the clusters know no event '%s'", name);
+    return nearest ? problem_set(problem, "%s; did you mean '%s'?", problem->text, nearest) : -1;
 }

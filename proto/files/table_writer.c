@@ -5,8 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "model/base/memory.h"
+#include "model/base/printable.h"
 
 static void put_plain(struct table_writer *writer, const char *text)
 {
@@ -23,9 +25,10 @@ void table_put_text(struct table_writer *writer, const char *text)
         return;
     }
     char first = text[strspn(text, " \t\r\n")];
-    char *guarded = first && strchr("=+-@", first) ? text_format("'%s", text) : NULL;
-    if (guarded)
-        text = guarded;
+    char *guarded = text_format("%s%s", first && strchr("=+-@", first) ? "'" : "", text);
+    /* A file keeps every character, but a terminal would obey some. */
+    text =
+        !is_printable(guarded) && isatty(fileno(writer->file)) ? make_printable(guarded) : guarded;
     if (writer->separator == '\t') { /* such files have no quotes */
         put_plain(writer, "");
         for (; *text; text++)

@@ -18,7 +18,8 @@ struct envelope {
     json_t *body;
     char id[REQUEST_NAME_MOST_BYTES + 1]; /* a number is written out; empty when absent */
     const char *op, *station, *token;
-    double at; /* or NaN */
+    const char *client; /* names one run of a game */
+    double at;          /* or NaN */
 };
 
 int envelope_check_size(size_t size, struct problem *problem);
@@ -29,6 +30,8 @@ int envelope_read(const char *text, size_t size, struct envelope *envelope,
 int envelope_data(const json_t *body, const json_t **data, struct problem *problem);
 /* Takes as long wherever the two differ. Nothing matches a NULL or empty token. */
 bool tokens_match(const char *given, const char *token);
+/* Whether every request may have that key. */
+bool envelope_has_key(const char *key);
 /* A copy of the body with only the operation's own fields. */
 json_t *envelope_fields(const json_t *body);
 

@@ -156,7 +156,6 @@ json_t *remote_ask(struct remote *remote, const char *op, json_t *fields, struct
     free(request);
     if (reply && !flag_at(reply, "ok")) {
         problem_set(problem, "%s", text_at(json_object_get(reply, "error"), "message", "refused"));
-        make_printable(problem->text);
         json_decref(reply);
         return NULL;
     }

@@ -11,9 +11,11 @@
 #include "daemon/lib/os/places.h"
 #include "model/base/memory.h"
 #include "model/base/names.h"
+#include "model/base/printable.h"
 
 #define COMMANDS_MOST 64
 #define OPTIONS_MOST 128
+#define MESSAGE_MOST_BYTES 8192
 
 static char invocation[64];
 
@@ -21,9 +23,17 @@ static char invocation[64];
 static struct poptOption numbered[OPTIONS_MOST];
 static size_t numbered_count;
 
+static void complain(const char *label, const char *format, va_list arguments)
+{
+    char text[MESSAGE_MOST_BYTES];
+    vsnprintf(text, sizeof text, format, arguments);
+    warnx("%s%s", label, make_printable(text));
+}
+
 int command_fail(const struct problem *problem)
 {
-    warnx("%s", problem->text);
+    struct problem shown = *problem;
+    warnx("%s", make_printable(shown.text));
     return EXIT_FAILURE;
 }
 
@@ -31,7 +41,7 @@ int command_misuse(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vwarnx(format, arguments);
+    complain("", format, arguments);
     va_end(arguments);
     fprintf(stderr, "Try '%s --help'.\n", invocation);
     return EXIT_MISUSED;
@@ -48,15 +58,23 @@ void command_warn(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    fprintf(stderr, "%s: warning: ", program_invocation_short_name);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    complain("warning: ", format, arguments);
     va_end(arguments);
 }
 
 void command_print_json(json_t *result)
 {
-    json_dumpf(result, stdout, JSON_REAL_PRECISION(15));
+    /* JSON may leave DEL and U+0080 to U+009F raw, and terminals obey them. */
+    char *text = json_dumps(result, JSON_REAL_PRECISION(15));
+    for (const unsigned char *byte = (unsigned char *)text; byte && *byte; byte++) {
+        if (*byte == 0x7f)
+            fputs("\\u007f", stdout);
+        else if (byte[0] == 0xc2 && byte[1] < 0xa0)
+            printf("\\u%04x", *++byte);
+        else
+            putchar(*byte);
+    }
+    free(text);
     putchar('\n');
     json_decref(result);
 }

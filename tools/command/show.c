@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "model/base/memory.h"
+#include "model/base/printable.h"
 #include "proto/json/fields.h"
 #include "tools/command/command.h"
 #include "tools/report/markup.h"
@@ -27,17 +28,6 @@ double number_at(const json_t *object, const char *key)
 bool flag_at(const json_t *object, const char *key)
 {
     return json_is_true(json_object_get(object, key));
-}
-
-char *make_printable(char *text)
-{
-    for (unsigned char *byte = (unsigned char *)text; *byte; byte++) {
-        if (byte[0] == 0xc2 && byte[1] >= 0x80 && byte[1] < 0xa0) /* U+0080 to U+009F */
-            byte[0] = byte[1] = ' ';
-        else if (*byte < ' ' || *byte == 0x7f)
-            *byte = ' ';
-    }
-    return text;
 }
 
 static void show(const char *format, va_list arguments)
@@ -68,12 +58,9 @@ void show_warnings(const json_t *reply)
 {
     size_t index;
     const json_t *warning;
-    json_array_foreach (json_object_get(reply, "warnings"), index, warning) {
-        char *text = text_copy(json_string_value(warning));
-        if (text)
-            command_warn("%s", make_printable(text));
-        free(text);
-    }
+    json_array_foreach (json_object_get(reply, "warnings"), index, warning)
+        if (json_is_string(warning))
+            command_warn("%s", json_string_value(warning));
 }
 
 void show_table(json_t *rows)

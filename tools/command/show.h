@@ -9,8 +9,6 @@ const char *text_at(const json_t *object, const char *key, const char *otherwise
 double number_at(const json_t *object, const char *key);
 bool flag_at(const json_t *object, const char *key);
 
-/* Blanks control characters, so that a note or an event's name cannot drive the terminal. */
-char *make_printable(char *text);
 /* Both print through make_printable; the second adds a newline. */
 void show_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void show_line(const char *format, ...) __attribute__((format(printf, 1, 2)));

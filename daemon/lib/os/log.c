@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "model/base/printable.h"
+
 void log_line(int priority, const char *format, ...)
 {
     char text[1024];
@@ -13,10 +15,7 @@ void log_line(int priority, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    /* Text from users and devices must not forge a line or drive the terminal. */
-    for (char *at = text; *at; at++)
-        if ((unsigned char)*at < ' ' || *at == 127)
-            *at = '?';
+    make_printable(text);
 
     /* A reader that has stopped costs a log line, not the recording. */
     struct pollfd output = {STDERR_FILENO, POLLOUT, 0};

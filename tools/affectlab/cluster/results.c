@@ -9,6 +9,7 @@
 #include "proto/files/cluster_describe.h"
 #include "proto/files/table_writer.h"
 #include "proto/json/fields.h"
+#include "tools/command/show.h"
 
 #define FEW_PLAYERS 15
 #define FEW_REPEATS 2.0
@@ -290,7 +291,7 @@ static void print_what_if(const struct clusters *clusters, const json_t *what_if
         const json_t *step;
         size_t index;
         json_array_foreach (json_array_get(kinds, c), index, step) {
-            printf("  %-20s", json_string_value(json_object_get(step, "event")));
+            show_text("  %-20s", json_string_value(json_object_get(step, "event")));
             const json_t *mean = json_object_get(step, "mean");
             for (int d = 0; d < clusters->plan.dimension_count; d++)
                 printf("  %s %+.2f", dimension_label(clusters, d),
@@ -308,8 +309,8 @@ static void print_players(const struct results *results)
         const struct grouped_player *player = &results->grouping->players[p];
         double membership[CLUSTERS_MOST];
         membership_of(clusters, player->distances, clusters->exponent, membership);
-        printf("%-20s %9zu %7zu ", results->cohort->members[p].name, player->reactions,
-               player->cluster);
+        show_text("%-20s %9zu %7zu ", results->cohort->members[p].name, player->reactions,
+                  player->cluster);
         for (size_t c = 0; c < clusters->count; c++)
             printf(" %.2f", membership[c]);
         putchar('\n');

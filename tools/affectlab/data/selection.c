@@ -32,13 +32,14 @@ static void explain_no_participant(const json_t *sessions, struct problem *probl
         labels[i] = row_text(json_array_get(sessions, i), "label");
     const char *nearest = name_nearest(selection.participant, labels, count);
     if (selection.session != SELECTION_ALL)
-        problem_set(problem, "session %lld belongs to '%s', not '%s'", selection.session, nearest,
+        problem_set(problem, "session %lld belongs to '%s', not '%s'", selection.session, labels[0],
                     selection.participant);
     else if (nearest)
         problem_set(problem, "no participant '%s'; the nearest is '%s'", selection.participant,
                     nearest);
     else
-        problem_set(problem, "no participant '%s'; there are no sessions", selection.participant);
+        problem_set(problem, "no participant '%s'%s", selection.participant,
+                    count ? "" : "; there are no sessions");
     free(labels);
 }
 
