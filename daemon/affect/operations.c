@@ -14,7 +14,7 @@ static bool may_see(struct request *request)
     if (request_from_operator(request) || station_shares_estimates(station))
         return true;
     request_fail(request, "forbidden", "%s",
-                 station_config(station)->publish_estimates
+                 station->config->publish_estimates
                      ? "estimates are hidden during a blinded trial"
                      : "games see estimates only with publish_estimates = yes");
     return false;

@@ -15,9 +15,9 @@
 /* Takes over `values`, and puts the session before them. */
 static void write_row(struct affect_station *state, const char *sql, json_t *values)
 {
-    long session = station_session(state->station)->number;
+    long session = state->station->session.number;
     if (session && json_array_insert_new(values, 0, json_integer(session)) == 0)
-        station_write(state->station, sql, values);
+        batch_add(storage_batch(state->station->around->storage), sql, values);
     else
         json_decref(values);
 }
@@ -109,11 +109,11 @@ static void restore_each(struct affect_station *state, sqlite3 *database, const 
                          void (*restore)(struct tracker *tracker, const json_t *row))
 {
     struct problem problem;
-    long previous = station_session(state->station)->previous;
+    long previous = state->station->session.previous;
     json_t *rows = database_query(database, sql, session_parameter(previous), &problem), *row;
     if (!rows)
         log_warning("%s: the player's scale and cluster start afresh: %s",
-                    station_config(state->station)->name, problem.text);
+                    state->station->config->name, problem.text);
     size_t index;
     json_array_foreach (rows, index, row)
         restore(&state->tracker, row);

@@ -41,10 +41,10 @@ static void feel(struct affect_station *state, const struct point *levels)
     state->feeling = levels ? affect_of(&state->tracker.calibration, levels) : point_empty(NAN);
     state->proxy = !levels || valence_is_proxy(levels);
     for (int axis = 0; axis < AFFECT_COUNT; axis++)
-        station_share(state->station,
-                      (struct shared_number){affect_names[axis], state->feeling.value[axis]});
-    station_share(state->station,
-                  (struct shared_number){"valence_is_proxy", state->proxy, .is_flag = true});
+        publisher_share(&state->station->publisher,
+                        (struct shared_number){affect_names[axis], state->feeling.value[axis]});
+    publisher_share(&state->station->publisher,
+                    (struct shared_number){"valence_is_proxy", state->proxy, .is_flag = true});
 }
 
 static void restart_time(struct affect_station *state)
@@ -61,7 +61,7 @@ static void *create(struct station *station, const void *settings, sqlite3 *data
     state->station = station;
     tracker_start(&state->tracker, settings);
     restart_time(state);
-    if (station_session(station)->previous)
+    if (station->session.previous)
         records_restore(state, database);
     return state;
 }
@@ -82,7 +82,7 @@ static void destroy(void *context)
 static void session(void *context)
 {
     struct affect_station *state = context;
-    if (!station_session(state->station)->previous) {
+    if (!state->station->session.previous) {
         tracker_release(&state->tracker);
         tracker_start(&state->tracker, state->tracker.clusters);
     }

@@ -72,7 +72,7 @@ static int load(const struct station_config *config, void **settings, struct pro
 static void close_outlet(struct outlets *outlets, enum outlet_kind kind)
 {
     if (outlets->of[kind])
-        outlet_close(station_loop(outlets->station), outlets->of[kind]);
+        outlet_close(outlets->station->around->loop, outlets->of[kind]);
     outlets->of[kind] = NULL;
 }
 
@@ -80,7 +80,7 @@ static void close_outlet(struct outlets *outlets, enum outlet_kind kind)
 static void follow_choice(struct outlets *outlets)
 {
     struct station *station = outlets->station;
-    const struct update *latest = engine_latest(station_engine(station));
+    const struct update *latest = engine_latest(station->session.engine);
     if (outlet_layout(latest) != outlets->layout)
         close_outlet(outlets, OUTLET_ESTIMATES);
     outlets->layout = outlet_layout(latest);
@@ -89,7 +89,7 @@ static void follow_choice(struct outlets *outlets)
         if (!outlets->choice.wanted[kind] || (kind == OUTLET_ESTIMATES && !latest->estimate_count))
             close_outlet(outlets, kind);
         else if (!outlets->of[kind])
-            failed |= !(outlets->of[kind] = outlet_open(kind, station_config(station), latest));
+            failed |= !(outlets->of[kind] = outlet_open(kind, station->config, latest));
     }
     station_alarm(station, "lsl",
                   failed ? "liblsl could not open an outlet; the log says why. Reload to try again"
@@ -99,7 +99,7 @@ static void follow_choice(struct outlets *outlets)
 static void reload(void *state, const void *settings)
 {
     struct outlets *outlets = state;
-    const char *driver = source_settings_driver(station_config(outlets->station)->source);
+    const char *driver = source_settings_driver(outlets->station->config->source);
     if (outlets->driver && strcmp(outlets->driver, driver) != 0)
         for (int kind = 0; kind < OUTLET_KIND_COUNT; kind++)
             close_outlet(outlets, kind);
@@ -155,7 +155,7 @@ static void mark_session_end(struct outlets *outlets)
 /* With the session's first sample or event, since only then is its origin settled. */
 static void mark_session_start(struct outlets *outlets)
 {
-    long number = station_session(outlets->station)->number;
+    long number = outlets->station->session.number;
     if (number && number != outlets->marked_session)
         mark(outlets, "session_start", (double)number, stamp_at(outlets, 0));
     outlets->marked_session = number;
@@ -176,13 +176,13 @@ static void on_session(void *state)
     struct outlets *outlets = state;
     mark_session_end(outlets);
     outlets->origin = NAN;
-    outlets->withholding &= station_session(outlets->station)->previous != 0;
+    outlets->withholding &= outlets->station->session.previous != 0;
 }
 
 /* Where the camera stands after a blinded trial shows its arm too, so this lasts the session. */
 static void notice_blinding(struct outlets *outlets)
 {
-    outlets->withholding |= station_blinded(outlets->station);
+    outlets->withholding |= outlets->station->session.blinded;
 }
 
 static void on_update(void *state, const struct update *update)
@@ -218,7 +218,7 @@ static void on_event(void *state, const struct event *event)
 static void describe(void *state, json_t *status)
 {
     const struct outlets *outlets = state;
-    const struct station_config *config = station_config(outlets->station);
+    const struct station_config *config = outlets->station->config;
     if (!wants_outlets(config))
         return;
     json_t *streams = json_object();

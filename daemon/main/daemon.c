@@ -73,7 +73,7 @@ static void tell_summary(struct daemon *daemon)
     const struct lab *lab = &daemon->lab;
     size_t online = 0, recording = 0, alarms = json_object_size(lab->alarms);
     for (size_t i = 0; i < lab->station_count; i++) {
-        online += lab->stations[i]->online;
+        online += lab->stations[i]->sensors.online;
         recording += lab->stations[i]->session.number != 0;
         alarms += json_object_size(lab->stations[i]->alarms);
     }
@@ -89,7 +89,7 @@ static void stop_if_sources_ended(struct daemon *daemon)
 {
     const struct lab *lab = &daemon->lab;
     for (size_t i = 0; i < lab->station_count; i++)
-        if (!lab->stations[i]->source_ended)
+        if (!lab->stations[i]->sensors.ended)
             return;
     for (size_t i = 0; i < lab->station_count; i++)
         daemon->failed |= json_object_get(lab->stations[i]->alarms, "sensor") != NULL;

@@ -114,7 +114,7 @@ void demo_show(const struct lab *lab)
     if (poll(&(struct pollfd){STDOUT_FILENO, POLLOUT, 0}, 1, 0) == 0)
         return;
     const struct station *station = lab->stations[0];
-    const struct update *latest = engine_latest(station->engine);
+    const struct update *latest = engine_latest(station->session.engine);
     const struct estimate *shown[ESTIMATES_SHOWN];
     size_t count = 0;
     for (int with_goal = 1; with_goal >= 0; with_goal--)

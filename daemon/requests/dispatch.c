@@ -87,7 +87,7 @@ double request_time(const struct request *request)
 {
     if (isnan(request->envelope.at))
         return station_now(request->station);
-    return station_time_at(request->station, request->clock);
+    return sensors_time_at(&request->station->sensors, request->clock);
 }
 
 /* Takes over `text`. */

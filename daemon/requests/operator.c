@@ -71,7 +71,7 @@ static void handle_session_start(struct request *request)
         json_array_append_new(warnings,
                               json_sprintf("this ended session %ld, of '%s'",
                                            station->session.number, station->session.participant));
-    if (!station->online)
+    if (!station->sensors.online)
         json_array_append_new(warnings, json_string("the sensor is offline, so no samples yet"));
     station_start_session(station, participant, notes);
     request_succeed(request, json_pack("{s:I, s:o}", "session", (json_int_t)station->session.number,
@@ -156,14 +156,6 @@ static void amend(struct lab *lab, const struct amendment *amendment, const char
     batch_add(batch, updating_sql, json_pack("[I, s]", session, value));
 }
 
-static void relabel(char **label, const char *value)
-{
-    if (value) {
-        free(*label);
-        *label = *value ? text_copy(value) : NULL;
-    }
-}
-
 static void handle_session_amend(struct request *request)
 {
     struct lab *lab = request_lab(request);
@@ -180,8 +172,7 @@ static void handle_session_amend(struct request *request)
     for (size_t i = 0; i < lab->station_count; i++) {
         if (lab->stations[i]->session.number == amendment.session) {
             exists = true;
-            relabel(&lab->stations[i]->session.participant, amendment.participant);
-            relabel(&lab->stations[i]->notes, amendment.notes);
+            session_relabel(&lab->stations[i]->session, amendment.participant, amendment.notes);
         }
     }
     if (!exists) {
@@ -211,13 +202,10 @@ static void handle_baseline(struct request *request)
         return;
     }
     station_record_if_due(station);
-    if (!cancel)
-        station_change(station, "keep", json_pack("{s:f}", "seconds", seconds), "operator",
-                       &problem);
-    station->rest_seconds = seconds;
-    station->rest_end_time = cancel ? NAN : station_now(station) + seconds;
+    session_rest(&station->session, station_now(station), cancel ? NAN : seconds);
     station_alarm(station, "baseline", NULL);
-    request_succeed(request, json_pack("{s:o}", "ends_at", json_measure(station->rest_end_time)));
+    request_succeed(request,
+                    json_pack("{s:o}", "ends_at", json_measure(station->session.rest.end_time)));
 }
 
 static void handle_reload(struct request *request)
@@ -242,9 +230,9 @@ static void handle_capture(struct request *request)
         request_refuse(request, &problem);
         return;
     }
-    station->capture_end_clock = seconds > 0 ? monotonic_now() + seconds : 0;
+    station->sensors.capture_end_clock = seconds > 0 ? monotonic_now() + seconds : 0;
     if (reopen)
-        source_reopen(station->source);
+        source_reopen(station->sensors.source);
     request_succeed(request,
                     json_pack("{s:s}", "driver", source_settings_driver(station->config->source)));
 }

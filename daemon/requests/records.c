@@ -5,6 +5,7 @@
 
 #include "daemon/lib/os/monotonic.h"
 #include "daemon/requests/dispatch.h"
+#include "daemon/station/resume.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
 #include "proto/messages/envelope.h"
@@ -23,9 +24,9 @@ static int read_name(const json_t *body, const char *key, const char **name,
 static void handle_clock(struct request *request)
 {
     const struct station *station = request_station(request);
-    request_succeed(request,
-                    json_pack("{s:f, s:s}", "clock", monotonic_now(), "run",
-                              (station ? station : request_lab(request)->stations[0])->run));
+    request_succeed(
+        request, json_pack("{s:f, s:s}", "clock", monotonic_now(), "run",
+                           (station ? station : request_lab(request)->stations[0])->publisher.run));
 }
 
 static void handle_stations(struct request *request)
@@ -58,7 +59,7 @@ bool request_filed_as_late(struct request *request, const char *op)
     if (monotonic_now() - request_clock(request) < LATE_AFTER_S)
         return false;
     struct earlier_session earlier = station_earlier_session(station, request_clock(request));
-    if (!earlier.number || (station->session.number && earlier.number >= station->first_session))
+    if (!earlier.number || (station->session.number && earlier.number >= station->session.first))
         return false;
     char *name = text_format("late_%s", op);
     json_t *fields = envelope_fields(request_body(request));
@@ -93,7 +94,7 @@ static void handle_event(struct request *request)
         return;
     }
     event.time = request_time(request);
-    station_record_event(station, &event);
+    session_event(&station->session, &event);
     request_succeed(request, json_pack("{s:I, s:f}", "session", (json_int_t)station->session.number,
                                        "time", event.time));
 }
@@ -119,20 +120,14 @@ static void handle_trial_start(struct request *request)
         return;
     }
     request_succeed(
-        request, describe_trial(station_start_trial(request_station(request), request_time(request),
-                                                    name, condition, data)));
-}
-
-/* Queued through an outage, so that part of it was never recorded. */
-static bool began_before_recording(const struct trial *trial)
-{
-    return trial->start_time < -1;
+        request, describe_trial(session_start_trial(&request_station(request)->session,
+                                                    request_time(request), name, condition, data)));
 }
 
 static void handle_trial_end(struct request *request)
 {
     struct station *station = request_station(request);
-    const struct trial *trial = station_trial(station);
+    const struct trial *trial = session_trial(&station->session);
     const json_t *body = request_body(request), *data = NULL;
     const char *spoiled = NULL;
     struct problem problem;
@@ -144,9 +139,7 @@ static void handle_trial_end(struct request *request)
         request_fail(request, "conflict", "no trial is open%s",
                      interrupted ? ": the last was spoiled by a restart of affectd" : "");
     } else {
-        if (!spoiled && began_before_recording(trial))
-            spoiled = SPOILED_BY_LATE_RECORDING;
-        station_end_trial(station, request_time(request), spoiled, data);
+        session_end_trial(&station->session, request_time(request), spoiled, data);
         request_succeed(request, describe_trial(trial));
     }
 }
@@ -155,7 +148,7 @@ static void handle_trial_end(struct request *request)
  * pass over it would give the answer to some other trial. */
 static bool was_played(const struct station *station, const struct trial *trial)
 {
-    const char *next = trial == station_trial(station) ? NULL : trial[1].name;
+    const char *next = trial == session_trial(&station->session) ? NULL : trial[1].name;
     bool run_again = next && trial->name && strcmp(next, trial->name) == 0;
     return !trial->open && (!trial->spoiled || (trial->missed && !run_again));
 }
@@ -168,8 +161,8 @@ static const struct trial *find_trial(const struct request *request, const char 
     const struct station *station = request_station(request);
     const json_t *wanted = json_object_get(request_body(request), key);
     bool named = wanted && !json_is_null(wanted);
-    for (size_t i = station->trial_count; i-- > 0;) {
-        const struct trial *trial = &station->trials[i];
+    for (size_t i = station->session.trial_count; i-- > 0;) {
+        const struct trial *trial = &station->session.trials[i];
         bool fits = !named ? was_played(station, trial) && (!other || trial < other)
                     : json_is_string(wanted)
                         ? trial->name && strcmp(trial->name, json_string_value(wanted)) == 0
@@ -222,7 +215,7 @@ static void handle_answer(struct request *request)
     answer.first_trial = first ? first->number : 0;
     answer.second_session = second->session;
     answer.second_trial = second->number;
-    rows_add_answer(&station->rows, request_time(request), &answer);
+    session_answer(&station->session, request_time(request), &answer);
     request_succeed(request, json_pack("{s:I}", "session", (json_int_t)station->session.number));
 }
 
@@ -240,7 +233,7 @@ static void handle_shown(struct request *request)
         }
     }
     if (request_time(request) >= 0 && !storage_full(station->around->storage))
-        rows_add_shown(&station->rows, request_time(request), camera);
+        rows_add_shown(&station->session.rows, request_time(request), camera);
     request_succeed(request, NULL);
 }
 

@@ -10,7 +10,7 @@
 
 static json_t *current(struct station *station, const char *key)
 {
-    json_t *description = engine_describe(station->engine);
+    json_t *description = engine_describe(station->session.engine);
     json_t *value = json_incref(json_object_get(description, key));
     json_decref(description);
     return value;
@@ -36,7 +36,7 @@ static bool change(struct request *request, const char *kind, json_t *value)
 
 static bool refused_as_blinded(struct request *request)
 {
-    bool refused = request_station(request)->blinded && !request_from_operator(request);
+    bool refused = request_station(request)->session.blinded && !request_from_operator(request);
     if (refused)
         request_fail(request, "forbidden", "a blinded trial is running");
     return refused;
@@ -124,9 +124,9 @@ static void handle_hold(struct request *request)
     if (!change(request, "hold", json_boolean(hold)))
         return;
     if (pause && station->session.number)
-        station_record_event(station,
-                             &(struct event){request_time(request), hold ? "pause" : "resume", NAN,
-                                             NULL, request_origin(request)});
+        session_event(&station->session,
+                      &(struct event){request_time(request), hold ? "pause" : "resume", NAN, NULL,
+                                      request_origin(request)});
     request_succeed(request, NULL);
 }
 
@@ -138,7 +138,7 @@ static void handle_sim_arousal(struct request *request)
     if (field_require(request_body(request), "offset", &problem) < 0 ||
         field_number(request_body(request), "offset", -1, 1, &offset, &problem) < 0)
         request_refuse(request, &problem);
-    else if (source_set_arousal(station->source, offset))
+    else if (source_set_arousal(station->sensors.source, offset))
         request_succeed(request, NULL);
     else
         request_fail(request, "conflict", "station %s has no simulated player", station->name);

@@ -7,7 +7,10 @@
 #include "daemon/lib/os/log.h"
 #include "daemon/lib/os/monotonic.h"
 #include "daemon/lib/os/places.h"
+#include "daemon/lib/store/recovery.h"
 #include "daemon/station/alarms.h"
+#include "daemon/station/resume.h"
+#include "daemon/station/status.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
 #include "proto/json/file.h"
@@ -74,10 +77,13 @@ static void follow_plan(struct lab *lab)
     }
     for (size_t i = 0; i < config->station_count; i++) {
         const struct service_settings *settings = &lab->plan->settings[i];
-        if (stations[i])
+        if (stations[i]) {
             station_reload(stations[i], &config->stations[i], settings, lab->plan->warnings);
-        else
-            stations[i] = station_create(&lab->around, &config->stations[i], settings);
+        } else {
+            stations[i] = station_create(&lab->around, &config->stations[i]);
+            station_resume(stations[i]);
+            station_start_services(stations[i], settings);
+        }
     }
     free(lab->stations);
     lab->stations = stations;
@@ -91,7 +97,8 @@ static void follow_plan(struct lab *lab)
 
 void lab_open(struct lab *lab)
 {
-    sessions_mark_interrupted(lab->around.storage);
+    recovery_mark_interrupted(storage_batch(lab->around.storage));
+    storage_commit(lab->around.storage, NULL, NULL);
     follow_plan(lab);
 }
 
@@ -133,11 +140,8 @@ void lab_alarm(struct lab *lab, const char *name, const char *message)
     if (!alarms_set(lab->alarms, "affectd", name, message))
         return;
     json_t *alarm = json_pack("{s:s, s:o}", "name", name, "message", json_text(message));
-    for (size_t i = 0; i < lab->station_count; i++) {
-        struct station *station = lab->stations[i];
-        if (station->session.number)
-            rows_add_event(&station->rows, station_now(station), "alarm", NAN, alarm, "daemon");
-    }
+    for (size_t i = 0; i < lab->station_count; i++)
+        session_alarm(&lab->stations[i]->session, station_now(lab->stations[i]), alarm);
     json_object_update_new(
         alarm, json_pack("{s:i, s:f}", "session", 0, "time", monotonic_now() - lab->start_clock));
     monitor_publish(lab->around.gateway, "alarm", alarm);
@@ -148,8 +152,12 @@ void lab_tick(struct lab *lab, bool whole_second)
     lab_alarm(lab, "storage", storage_trouble(lab->around.storage));
     lab_alarm(lab, "rows", storage_refusal(lab->around.storage));
     lab_alarm(lab, "disk", storage_space_trouble(lab->around.storage));
-    for (size_t i = 0; i < lab->station_count; i++)
-        station_tick(lab->stations[i], whole_second);
+    for (size_t i = 0; i < lab->station_count; i++) {
+        struct station *station = lab->stations[i];
+        station_tick(station, whole_second);
+        if (whole_second && supervisor_watched(lab->around.gateway))
+            publish_monitor(&station->publisher, "status", 0, station_describe(station));
+    }
 }
 
 void lab_close(struct lab *lab)

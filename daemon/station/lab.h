@@ -1,8 +1,8 @@
 /* All the stations, and what they run from. */
 #pragma once
 
-#include "daemon/station/inside.h"
 #include "daemon/station/plan.h"
+#include "daemon/station/service.h"
 
 struct lab {
     struct station_shared around;

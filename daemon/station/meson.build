@@ -4,5 +4,5 @@ foreach name : services
 endforeach
 affectd_sources += configure_file(output: 'service_list.h',
   configuration: {'SERVICE_LIST': service_list})
-affectd_sources += files('alarms.c', 'intake.c', 'lab.c', 'plan.c', 'publish.c', 'resume.c',
-  'services.c', 'session.c', 'station.c', 'status.c', 'storage.c', 'trials.c')
+affectd_sources += files('alarms.c', 'lab.c', 'plan.c', 'publisher.c', 'resume.c', 'sensors.c',
+  'services.c', 'station.c', 'status.c', 'storage.c')

@@ -18,7 +18,7 @@ struct service {
     /* The callbacks of its queries have all run by now. */
     void (*destroy)(void *state);
 
-    /* A session began or ended: forget the player, unless station_session()->previous is set. */
+    /* A session began or ended: forget the player, unless its `previous` is set. */
     void (*session)(void *state);
     /* The operator corrected the code of a session, at any station; it may be empty. */
     void (*relabel)(void *state, long session, const char *participant);
@@ -35,3 +35,21 @@ struct service {
     /* Ends with a NULL name. request_service gives the handler its state. */
     const struct operation *operations;
 };
+
+#define TELL_SERVICES(station, hook, ...)                                                          \
+    for (size_t service = 0; services[service]; service++)                                         \
+        if ((station)->service_state[service] && services[service]->hook)                          \
+    services[service]->hook((station)->service_state[service], ##__VA_ARGS__)
+
+/* The study service's names for these, until it uses the session itself. */
+#define AS_STATION(s) ((struct station *)(s))
+#define station_config(s) (AS_STATION(s)->config)
+#define station_session(s) (&AS_STATION(s)->session)
+#define station_engine(s) (AS_STATION(s)->session.engine)
+#define station_online(s) (AS_STATION(s)->sensors.online)
+#define station_join_study(s) (AS_STATION(s)->session.in_study = true)
+#define station_blind(s, on) (AS_STATION(s)->session.blinded = (on))
+#define station_trial(s) session_trial(station_session(s))
+#define station_start_trial(s, ...) session_start_trial(station_session(s), __VA_ARGS__)
+#define station_end_trial(s, ...) session_end_trial(station_session(s), __VA_ARGS__)
+#define station_write(s, ...) batch_add(storage_batch(AS_STATION(s)->around->storage), __VA_ARGS__)

@@ -1,5 +1,6 @@
 #include "daemon/station/services.h"
 
+#include "daemon/station/service.h"
 #include "daemon/station/service_list.h"
 
 #define SERVICE(name) extern const struct service name##_service;

@@ -1,9 +1,11 @@
 /* The services in this build. */
 #pragma once
 
-#include "daemon/station/service.h"
+#include "daemon/lib/config/config.h"
 
 #define SERVICES_MOST 8
+
+struct service;
 
 /* Ends with NULL. */
 extern const struct service *const services[SERVICES_MOST + 1];

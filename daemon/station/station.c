@@ -1,175 +1,348 @@
+#include "daemon/station/station.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "daemon/lib/os/log.h"
 #include "daemon/lib/os/monotonic.h"
-#include "daemon/lib/store/database.h"
+#include "daemon/lib/store/recovery.h"
 #include "daemon/station/alarms.h"
-#include "daemon/station/inside.h"
+#include "daemon/station/service.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
+#include "proto/files/capture.h"
 #include "proto/json/fields.h"
 
 /* With ticks twice a second, no two messages are a second apart. */
 #define REPEAT_AFTER_S 0.4
+#define STALE_AFTER_S 1.0
 #define POOR_SIGNAL_ALARM_S 10
-
-const struct station_config *station_config(const struct station *station)
-{
-    return station->config;
-}
-
-const struct session *station_session(const struct station *station)
-{
-    return &station->session;
-}
-
-struct engine *station_engine(struct station *station)
-{
-    return station->engine;
-}
-
-bool station_online(const struct station *station)
-{
-    return station->online;
-}
-
-double station_time_at(const struct station *station, double clock)
-{
-    const struct timeline *timeline = &station->timeline;
-    if (isnan(timeline->origin) || !station->source)
-        return clock - timeline->begun_clock;
-    return source_time_at(station->source, clock) - timeline->origin;
-}
 
 double station_now(const struct station *station)
 {
-    return fmax(fmax(station_time_at(station, monotonic_now()), station->timeline.last_time), 0);
+    double time = sensors_time_at(&station->sensors, monotonic_now());
+    return fmax(fmax(time, station->session.last_time), 0);
 }
 
 double station_clock_at(const struct station *station, double time)
 {
     /* Exact for a sensor. For a source that runs faster, it is right only near the present. */
     double clock = monotonic_now();
-    return clock + (time - station_time_at(station, clock));
+    return clock + (time - sensors_time_at(&station->sensors, clock));
 }
 
-int station_change(struct station *station, const char *kind, json_t *value, const char *origin,
-                   struct problem *problem)
+enum camera_state station_state(const struct station *station, const char **reason)
 {
-    /* A stored change is replayed between samples, so it must be made between them. */
-    if (station->pushing)
-        return json_array_append_new(station->deferred_changes,
-                                     json_pack("[s, o?, s]", kind, value, origin));
-    int result = change_apply(station->engine, kind, value, problem);
-    if (result == 0 && station->session.number)
-        rows_add_change(&station->rows, station_now(station), kind, value, origin);
-    json_decref(value);
-    return result;
+    const struct sensors *sensors = &station->sensors;
+    const struct update *latest = engine_latest(station->session.engine);
+    if (!sensors->online) {
+        *reason = sensors->offline_reason ? sensors->offline_reason : "waiting for the sensor";
+        return CAMERA_OFFLINE;
+    }
+    if (latest->state == CAMERA_ADAPTING && monotonic_now() - sensors->last_clock > STALE_AFTER_S) {
+        *reason = "no samples are arriving";
+        return CAMERA_HOLDING;
+    }
+    *reason = latest->reason;
+    return latest->state;
 }
 
-void station_keep_ranges(struct station *station)
+bool station_shares_estimates(const struct station *station)
 {
-    json_t *description = engine_describe(station->engine);
-    json_decref(station->game_ranges);
-    station->game_ranges = json_incref(json_object_get(description, "ranges"));
-    json_decref(description);
+    return station->config->publish_estimates && !station->session.blinded;
 }
 
-static void apply_game_ranges(struct station *station)
+static void repeat_camera(struct station *station)
 {
-    struct problem problem;
-    if (station->game_ranges &&
-        station_change(station, "ranges", json_incref(station->game_ranges), "game", &problem) < 0)
-        log_warning("%s: the game's ranges no longer apply: %s", station->name, problem.text);
-}
-
-void station_forget_player(struct station *station)
-{
-    if (station->engine)
-        engine_destroy(station->engine);
-    station->engine = engine_create();
-    station->blinded = false;
-    station->rest_end_time = NAN;
-    station->poor_signal_seconds = 0;
-    for (size_t i = 0; i < station->shared_count; i++)
-        station->shared[i].value = NAN;
-
-    struct problem problem;
-    if (station_change(station, "setup", json_incref(station->config->setup), "config", &problem) <
-        0)
-        log_error("%s: %s", station->name, problem.text);
-    apply_game_ranges(station);
-}
-
-void station_join_study(struct station *station)
-{
-    station->session.in_study = true;
-}
-
-void station_blind(struct station *station, bool blinded)
-{
-    station->blinded = blinded;
-}
-
-bool station_blinded(const struct station *station)
-{
-    return station->blinded;
-}
-
-uv_loop_t *station_loop(const struct station *station)
-{
-    return station->around->loop;
+    struct repeat repeat = {station_now(station), monotonic_now() - station->sensors.last_clock};
+    repeat.state = station_state(station, &repeat.reason);
+    repeat.fresh = station->sensors.online && repeat.age_s <= STALE_AFTER_S;
+    publish_repeat(&station->publisher, &repeat, station_shares_estimates(station));
 }
 
 void station_alarm(struct station *station, const char *name, const char *message)
 {
     if (!alarms_set(station->alarms, station->name, name, message))
         return;
+    double now = station_now(station);
     json_t *alarm = json_pack("{s:s, s:o}", "name", name, "message", json_text(message));
-    if (station->session.number)
-        rows_add_event(&station->rows, station_now(station), "alarm", NAN, alarm, "daemon");
-    station_monitor(station, "alarm", alarm);
+    session_alarm(&station->session, now, alarm);
+    publish_monitor(&station->publisher, "alarm", now, alarm);
 }
 
-void station_write(struct station *station, const char *sql, json_t *parameters)
+int station_change(struct station *station, const char *kind, json_t *value, const char *origin,
+                   struct problem *problem)
 {
-    batch_add(storage_batch(station->around->storage), sql, parameters);
+    return session_change(&station->session, station_now(station), kind, value, origin, problem);
 }
 
-void station_query(struct station *station, const char *sql, json_t *parameters,
-                   void (*done)(void *context, const json_t *rows), void *context)
+void station_keep_ranges(struct station *station)
 {
-    storage_query(station->around->storage, sql, parameters, done, context);
+    json_t *description = engine_describe(station->session.engine);
+    json_decref(station->game_ranges);
+    station->game_ranges = json_incref(json_object_get(description, "ranges"));
+    json_decref(description);
 }
+
+/* Sessions. */
+
+/* For an engine that has just been made anew. */
+static void set_up_engine(struct station *station)
+{
+    struct problem problem;
+    if (station_change(station, "setup", json_incref(station->config->setup), "config", &problem))
+        log_error("%s: %s", station->name, problem.text);
+    if (station->game_ranges &&
+        station_change(station, "ranges", json_incref(station->game_ranges), "game", &problem))
+        log_warning("%s: the game's ranges no longer apply: %s", station->name, problem.text);
+    station->poor_signal_seconds = 0;
+    station_alarm(station, "baseline", NULL);
+    TELL_SERVICES(station, session);
+}
+
+static const char *silence_reason(const struct station *station)
+{
+    const char *reason = station->sensors.offline_reason;
+    return reason ? reason : "no samples arrived";
+}
+
+static void end_session(struct station *station, const char *ended_by)
+{
+    struct session *session = &station->session;
+    if (!session->number)
+        return;
+    double time = station_now(station);
+    if (strcmp(ended_by, "source") == 0)
+        time = fmax(session->last_time, 0);
+    else if (!station->sensors.ended)
+        session_silence(session, time, false, silence_reason(station));
+    log_info("%s: session %ld ended after %.1f s", station->name, session->number, time);
+    station->earlier =
+        (struct earlier_session){session->number, station_clock_at(station, 0), monotonic_now()};
+    session_end(session, time, "closed", ended_by);
+    storage_commit(station->around->storage, NULL, NULL);
+}
+
+static double wall_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void station_begin_session(struct station *station, long previous, const char *participant,
+                           const char *notes)
+{
+    struct storage *storage = station->around->storage;
+    sensors_restart_time(&station->sensors, station_now(station));
+    station->record_when_needed = false;
+
+    char *config = config_text_to_store(station->around->config);
+    json_t *device = source_describe(station->sensors.source);
+    struct session_facts facts = {
+        .station = station->name,
+        .participant = participant,
+        .notes = notes,
+        .driver = source_settings_driver(station->config->source),
+        .config = config,
+        .boot_id = station->around->boot_id,
+        .device = device,
+        .started = wall_clock(),
+        .clock_origin = station_clock_at(station, 0),
+        .previous = previous,
+        .simulated = source_settings_simulated(station->config->source),
+    };
+    session_begin(&station->session, storage_batch(storage), storage_new_session(storage), &facts);
+    json_decref(device);
+    free(config);
+    storage_commit(storage, NULL, NULL);
+    log_info("%s: recording session %ld%s", station->name, station->session.number,
+             facts.simulated ? " (simulated)" : "");
+    set_up_engine(station);
+}
+
+void station_start_session(struct station *station, const char *participant, const char *notes)
+{
+    /* The texts may be the old session's own. */
+    char *code = text_copy(participant), *remarks = text_copy(notes);
+    end_session(station, "operator");
+    station_begin_session(station, 0, code, remarks);
+    free(code);
+    free(remarks);
+}
+
+void station_record_if_due(struct station *station)
+{
+    if (station->record_when_needed)
+        station_begin_session(station, 0, NULL, NULL);
+}
+
+static void forget_player(struct station *station)
+{
+    sensors_restart_time(&station->sensors, station_now(station));
+    session_reset(&station->session);
+    set_up_engine(station);
+}
+
+void station_stop_session(struct station *station)
+{
+    end_session(station, "operator");
+    station->record_when_needed = false;
+    forget_player(station);
+}
+
+/* From the session. */
+
+static void on_update(void *context, const struct update *update)
+{
+    struct station *station = context;
+    publish_update(&station->publisher, update, station_shares_estimates(station));
+    source_show_camera(station->sensors.source, &update->camera);
+    TELL_SERVICES(station, update, update);
+}
+
+static void on_event(void *context, const struct event *event)
+{
+    struct station *station = context;
+    if (strcmp(event->origin, "trial") != 0)
+        source_notice_event(station->sensors.source, event->name);
+    TELL_SERVICES(station, event, event);
+    publish_event(&station->publisher, event);
+}
+
+/* From the sensors. */
+
+static void note_first_sample(struct station *station, double time)
+{
+    session_silence(&station->session, time, false, silence_reason(station));
+    rows_set_device(&station->session.rows, source_describe(station->sensors.source),
+                    station_clock_at(station, 0));
+}
+
+static void on_reading(void *context, const struct reading *reading)
+{
+    struct station *station = context;
+    struct sensors *sensors = &station->sensors;
+    struct session *session = &station->session;
+    if (station->record_when_needed) {
+        station_record_if_due(station);
+        sensors->origin = reading->sample.time;
+    }
+    struct sample sample = reading->sample;
+    sample.time = sensors_time_of(sensors, reading);
+    /* Taken before this session began, and so perhaps from someone else's hand. */
+    if (sample.time < 0 || sample.time <= session->last_time)
+        return;
+    if (session->number && session->sample_count == 0)
+        note_first_sample(station, sample.time);
+    sensors->last_clock = monotonic_now();
+    TELL_SERVICES(station, sample, &sample);
+
+    struct problem problem;
+    int rest;
+    if (session->number && storage_full(station->around->storage)) {
+        storage_count_lost_sample(station->around->storage);
+        rest = session_push_unstored(session, &sample, &problem);
+    } else {
+        rest = session_push(session, &sample, reading->arrival - sensors->origin, reading->raw,
+                            &problem);
+    }
+    if (rest)
+        station_alarm(station, "baseline", rest < 0 ? problem.text : NULL);
+}
+
+static void on_gap(void *context, double start, double end, long lost, const char *reason)
+{
+    struct station *station = context;
+    double origin = station->sensors.origin;
+    session_gap(&station->session, start - origin, end - origin, lost, reason);
+}
+
+static void on_link(void *context, bool online, const char *reason)
+{
+    struct station *station = context;
+    struct sensors *sensors = &station->sensors;
+    if (online && !sensors->online)
+        log_info("%s: online", station->name);
+    sensors_set_offline(sensors, online ? NULL : reason ? reason : "no sensor");
+    if (!online)
+        repeat_camera(station);
+    station_alarm(station, "sensor", online || sensors->ended ? NULL : sensors->offline_reason);
+}
+
+static void on_bytes(void *context, double time, bool written, const uint8_t *bytes, size_t size)
+{
+    struct station *station = context;
+    const struct sensors *sensors = &station->sensors;
+    if (sensors->capture_end_clock && monotonic_now() <= sensors->capture_end_clock)
+        publish_monitor(
+            &station->publisher, "bytes", sensors_time_at(sensors, time),
+            json_pack("{s:b, s:o}", "written", written, "hex", capture_hex(bytes, size)));
+}
+
+static void on_ended(void *context, const char *failure)
+{
+    struct station *station = context;
+    station->sensors.ended = true;
+    station->record_when_needed = false;
+    on_link(station, false, failure ? failure : "the recording has ended");
+    if (failure)
+        station_alarm(station, "sensor", failure);
+    else
+        log_info("%s: the recording has ended", station->name);
+    end_session(station, "source");
+    TELL_SERVICES(station, session);
+}
+
+static bool is_congested(void *context)
+{
+    const struct station *station = context;
+    return storage_behind(station->around->storage);
+}
+
+static void on_too_fast(void *context, bool too_fast)
+{
+    station_alarm(context, "rate",
+                  too_fast ? "the sensor sends far more samples than its 'rate' says, so times and "
+                             "heart rate are wrong; correct 'rate' and reload"
+                           : NULL);
+}
+
+static void open_sensors(struct station *station)
+{
+    struct source_sink sink = {station,  on_reading, on_gap,       on_link,
+                               on_bytes, on_ended,   is_congested, on_too_fast};
+    sensors_open(&station->sensors, station->around->loop, station->config->source, &sink);
+}
+
+/* From the lab. */
 
 struct station *station_create(const struct station_shared *around,
-                               const struct station_config *config,
-                               const struct service_settings *settings)
+                               const struct station_config *config)
 {
     struct station *station = allocate(1, sizeof *station);
     *station = (struct station){
         .around = around,
         .config = config,
-        .timeline = {NAN, monotonic_now(), NAN, NAN},
         .record_when_needed = config->record_at_once,
-        .deferred_changes = json_array(),
         .alarms = json_object(),
     };
-    char uuid[UUID_SIZE];
-    database_new_uuid(uuid);
-    snprintf(station->run, sizeof station->run, "%s", uuid);
     snprintf(station->name, sizeof station->name, "%s", config->name);
+    session_init(&station->session, &(struct session_listener){station, on_update, on_event});
+    publisher_init(&station->publisher, around->gateway, station->name, &station->session);
+    open_sensors(station);
+    set_up_engine(station);
+    return station;
+}
 
-    station_forget_player(station);
-    station_open_source(station);
-    station_resume(station);
+void station_start_services(struct station *station, const struct service_settings *settings)
+{
+    sqlite3 *database = storage_reader(station->around->storage);
     for (size_t i = 0; services[i]; i++)
         if (services[i]->create)
-            station->service_state[i] =
-                services[i]->create(station, settings->of[i], storage_reader(around->storage));
-    return station;
+            station->service_state[i] = services[i]->create(station, settings->of[i], database);
 }
 
 /* Only what the file changed, so that a goal set by the operator or a game survives a new model. */
@@ -196,18 +369,18 @@ static void reload_setup(struct station *station, json_t *old_setup, json_t *war
 }
 
 /* Another sensor has other scales, so the participant goes on in a session of their own. */
-static void replace_source(struct station *station, const struct station_config *config)
+static void replace_sensors(struct station *station, const struct station_config *config)
 {
-    long previous = station->session.number;
-    char *participant = text_copy(station->session.participant), *notes = text_copy(station->notes);
+    const struct session *session = &station->session;
+    long previous = session->number;
+    char *participant = text_copy(session->participant), *notes = text_copy(session->notes);
     station_close(station, "reload");
     station->config = config;
-    station->online = station->source_ended = false;
-    station_open_source(station);
+    open_sensors(station);
     if (previous)
-        station_link_session(station, previous, participant, notes);
+        station_begin_session(station, previous, participant, notes);
     else
-        station_stop_session(station);
+        forget_player(station);
     free(participant);
     free(notes);
 }
@@ -221,8 +394,8 @@ void station_reload(struct station *station, const struct station_config *config
         station->config = config;
         reload_setup(station, old->setup, warnings);
     } else {
-        awaiting_first_session |= station->source_ended;
-        replace_source(station, config);
+        awaiting_first_session |= station->sensors.ended;
+        replace_sensors(station, config);
     }
     station->record_when_needed = config->record_at_once && !station->session.number &&
                                   (awaiting_first_session || !old->record_at_once);
@@ -233,8 +406,8 @@ void station_reload(struct station *station, const struct station_config *config
 
 static void watch_signal(struct station *station)
 {
-    const struct body_update *body = engine_latest(station->engine)->body;
-    const struct quality *quality = body && station->online ? &body->quality : NULL;
+    const struct body_update *body = engine_latest(station->session.engine)->body;
+    const struct quality *quality = body && station->sensors.online ? &body->quality : NULL;
     bool poor = quality && (quality->bvp > SIGNAL_ABSENT || quality->sc > SIGNAL_ABSENT);
     bool settling = quality && (quality->bvp == SIGNAL_SETTLING || quality->sc == SIGNAL_SETTLING);
     if (!station->session.number || (!poor && !settling)) {
@@ -248,40 +421,32 @@ static void watch_signal(struct station *station)
 
 void station_tick(struct station *station, bool whole_second)
 {
-    if (monotonic_now() - station->published_clock > REPEAT_AFTER_S)
-        station_publish_camera(station, NULL);
+    if (monotonic_now() - station->publisher.published_clock > REPEAT_AFTER_S)
+        repeat_camera(station);
     if (!whole_second)
         return;
     watch_signal(station);
-    station_note_silence(station);
+    if (!storage_full(station->around->storage))
+        session_silence(&station->session, station_now(station), true, silence_reason(station));
     TELL_SERVICES(station, tick);
-    if (station_watched(station))
-        station_monitor(station, "status", station_describe(station));
 }
 
 void station_close(struct station *station, const char *ended_by)
 {
-    /* Closing delivers the last samples, which need the source's clock as it was. */
-    double clock = monotonic_now(), time = station_time_at(station, clock);
-    source_close(station->source);
-    station->source = NULL;
-    station->timeline.begun_clock = clock - time;
-    station_end_session(station, ended_by);
-
-    station->online = false;
-    free(station->offline_reason);
-    station->offline_reason = text_format("the station was closed by a %s", ended_by);
-    station_publish_camera(station, NULL);
+    sensors_close(&station->sensors);
+    end_session(station, ended_by);
+    char *reason = text_format("the station was closed by a %s", ended_by);
+    sensors_set_offline(&station->sensors, reason);
+    free(reason);
+    repeat_camera(station);
 }
 
 void station_destroy(struct station *station)
 {
     TELL_SERVICES(station, destroy);
-    engine_destroy(station->engine);
-    station_forget_trials(station);
+    session_release(&station->session);
     json_decref(station->game_ranges);
-    json_decref(station->deferred_changes);
     json_decref(station->alarms);
-    free(station->offline_reason);
+    free(station->sensors.offline_reason);
     free(station);
 }

@@ -1,89 +1,78 @@
-/* One player's seat: a source, an engine and the session being recorded. This is the part that
- * request handlers and services use. Times are the session's unless named `clock`. */
+/* One player's place: sensors, a session and a publisher. Times are the session's unless named
+ * `clock`. */
 #pragma once
 
-#include <jansson.h>
-#include <sqlite3.h>
-#include <stdbool.h>
+#include "daemon/station/publisher.h"
+#include "daemon/station/sensors.h"
+#include "daemon/station/services.h"
+#include "daemon/station/storage.h"
 
-#include "daemon/lib/config/config.h"
-#include "model/engine/engine.h"
-#include "proto/messages/camera_message.h"
-
-struct station;
-
-struct session {
-    long number;       /* 0 while nothing is recorded */
-    long previous;     /* the interrupted session that this one carries on, or 0 */
-    char *participant; /* or NULL */
-    bool in_study;
+/* What all stations have in common. */
+struct station_shared {
+    uv_loop_t *loop;
+    struct storage *storage;
+    struct supervisor *gateway;
+    const struct config *config;
+    char boot_id[40];
 };
 
-struct event {
-    double time;
-    const char *name;
-    double value;       /* or NaN */
-    const json_t *data; /* or NULL */
-    const char *origin; /* game, operator, study or daemon */
+/* A session before this one, which a late request may still belong to. */
+struct earlier_session {
+    long number;
+    double begun_clock, ended_clock;
 };
 
-struct trial {
-    long session, number;
-    char *name; /* or NULL */
-    double start_time;
-    bool open, spoiled;
-    bool missed; /* spoiled by the recording, not by the game */
+struct station {
+    const struct station_shared *around;
+    const struct station_config *config;
+    char name[NAME_SIZE];
+
+    struct sensors sensors;
+    struct session session;
+    struct publisher publisher;
+
+    struct earlier_session earlier; /* the last, whose end may not be on disk yet */
+    bool record_when_needed;        /* record = auto, and no session has begun yet */
+    json_t *game_ranges;            /* outlive sessions; or NULL */
+    json_t *alarms;
+    int poor_signal_seconds;
+    void *service_state[SERVICES_MOST];
 };
 
-const struct station_config *station_config(const struct station *station);
-const struct session *station_session(const struct station *station);
-struct engine *station_engine(struct station *station);
-struct uv_loop_s *station_loop(const struct station *station);
-bool station_online(const struct station *station);
+/* The config and settings must outlive the station, or its next reload. */
+struct station *station_create(const struct station_shared *around,
+                               const struct station_config *config);
+void station_start_services(struct station *station, const struct service_settings *settings);
+/* The old config is still valid during this. Adds to the array `warnings`. */
+void station_reload(struct station *station, const struct station_config *config,
+                    const struct service_settings *settings, json_t *warnings);
+/* Twice a second. */
+void station_tick(struct station *station, bool whole_second);
+/* Closes the sensors and the session. Destroy it once its requests have been answered. */
+void station_close(struct station *station, const char *ended_by);
+void station_destroy(struct station *station);
+
 double station_now(const struct station *station);
 /* The daemon's clock at a session time. */
 double station_clock_at(const struct station *station, double time);
+/* The engine's state, unless the sensors say otherwise. */
+enum camera_state station_state(const struct station *station, const char **reason);
+/* Whether games may see estimates: publish_estimates is on and no blinded trial runs. */
+bool station_shares_estimates(const struct station *station);
 
 /* Ends any session, forgets the player and begins another. Both texts may be NULL. */
 void station_start_session(struct station *station, const char *participant, const char *notes);
+/* With none running, begins a session that carries on `previous`, unless that is 0. */
+void station_begin_session(struct station *station, long previous, const char *participant,
+                           const char *notes);
+/* Begins the session that `record = auto` would begin with the first sample. */
+void station_record_if_due(struct station *station);
 void station_stop_session(struct station *station);
 
-/* Applies and stores a change (see proto/change/change.h). Takes over `value`. */
+/* session_change, now. */
 int station_change(struct station *station, const char *kind, json_t *value, const char *origin,
                    struct problem *problem);
-/* Until the session ends, only the study sets trials, goal and fixed camera. */
-void station_join_study(struct station *station);
-/* While blinded, camera messages say `adapting` whatever the arm and carry no reason or
- * estimates, and games can neither read estimates nor alter ranges. */
-void station_blind(struct station *station, bool blinded);
-bool station_blinded(const struct station *station);
-/* Whether games may see estimates: publish_estimates is on and no blinded trial runs. */
-bool station_shares_estimates(const struct station *station);
-/* Sets one more number in camera messages, sent on the same terms as estimates. Its key must
- * outlive the station. */
-void station_share(struct station *station, struct shared_number number);
-
-/* Each needs a session. */
-void station_record_event(struct station *station, const struct event *event);
-/* Spoils a trial that is still open. Texts and `data` may be NULL. */
-const struct trial *station_start_trial(struct station *station, double time, const char *name,
-                                        const char *condition, const json_t *data);
-/* Ends the open trial: complete when `spoiled_because` is NULL. `data` is merged into its own. */
-void station_end_trial(struct station *station, double time, const char *spoiled_because,
-                       const json_t *data);
-/* The newest, open or not; NULL before the first. */
-const struct trial *station_trial(const struct station *station);
-
-/* Publishes "TOPIC/STATION {...}" on the monitor endpoint, adding v and session. Takes over
- * `message`. Check station_watched first, to save building it. */
-void station_monitor(struct station *station, const char *topic, json_t *message);
-bool station_watched(const struct station *station);
+/* Makes the ranges now in use those of every later session. */
+void station_keep_ranges(struct station *station);
 /* Raises, rewords or (with NULL) clears a named alarm. It is logged, stored and shown. */
 void station_alarm(struct station *station, const char *name, const char *message);
-
-/* Queues a statement for the database, as for database_run. Statements run in order, and all
- * those of one turn of the loop are committed together. `sql` must be a literal. */
-void station_write(struct station *station, const char *sql, json_t *parameters);
-/* The same, then calls `done` on the loop with the rows (borrowed), or NULL if it failed. */
-void station_query(struct station *station, const char *sql, json_t *parameters,
-                   void (*done)(void *context, const json_t *rows), void *context);

@@ -1,9 +1,10 @@
-/* A station's status, as in docs/protocol.md. */
+#include "daemon/station/status.h"
+
 #include <math.h>
 
 #include "daemon/lib/os/monotonic.h"
 #include "daemon/station/alarms.h"
-#include "daemon/station/inside.h"
+#include "daemon/station/service.h"
 #include "proto/change/change.h"
 #include "proto/json/fields.h"
 
@@ -36,12 +37,12 @@ static json_t *describe_signals(const struct station *station, const struct body
 {
     struct body_update nothing = {
         .sample.value = {NAN, NAN},
-        .quality = {station->online ? SIGNAL_SETTLING : SIGNAL_GAP,
-                    station->online ? SIGNAL_SETTLING : SIGNAL_GAP},
+        .quality = {station->sensors.online ? SIGNAL_SETTLING : SIGNAL_GAP,
+                    station->sensors.online ? SIGNAL_SETTLING : SIGNAL_GAP},
         .heart_rate_bpm = NAN,
         .input_rate_hz = NAN,
     };
-    if (!body || !station->online)
+    if (!body || !station->sensors.online)
         body = &nothing;
     const struct quality *quality = &body->quality;
     return json_pack("{s:o, s:o, s:o, s:{s:o, s:s, s:s, s:s?}}", "rate",
@@ -63,37 +64,38 @@ static json_t *describe_baseline(const struct baseline *baseline)
 
 static json_t *describe_session(const struct station *station)
 {
-    const struct trial *trial = station_trial(station);
+    const struct trial *trial = session_trial(&station->session);
     json_t *open_trial = trial && trial->open
                              ? json_pack("{s:I, s:s?, s:f}", "trial", (json_int_t)trial->number,
                                          "name", trial->name, "start_time", trial->start_time)
                              : NULL;
-    json_t *rest = isnan(station->rest_end_time)
+    json_t *rest = isnan(station->session.rest.end_time)
                        ? NULL
-                       : json_pack("{s:f}", "ends_at", station->rest_end_time);
+                       : json_pack("{s:f}", "ends_at", station->session.rest.end_time);
     return json_pack("{s:b, s:I, s:o, s:f, s:I, s:o, s:o?, s:o?}", "recording",
                      station->session.number != 0, "session", (json_int_t)station->session.number,
                      "participant", json_text(station->session.participant), "time",
-                     station_now(station), "samples", (json_int_t)station->timeline.sample_count,
-                     "age", json_measure(monotonic_now() - station->timeline.last_clock), "rest",
+                     station_now(station), "samples", (json_int_t)station->session.sample_count,
+                     "age", json_measure(monotonic_now() - station->sensors.last_clock), "rest",
                      rest, "trial", open_trial);
 }
 
 json_t *station_describe(struct station *station)
 {
-    const struct update *latest = engine_latest(station->engine);
+    const struct update *latest = engine_latest(station->session.engine);
     const char *reason;
     enum camera_state state = station_state(station, &reason);
     json_t *status = json_pack(
-        "{s:b, s:b, s:s, s:o, s:b, s:o, s:o, s:o?, s:o, s:o}", "online", station->online,
+        "{s:b, s:b, s:s, s:o, s:b, s:o, s:o, s:o?, s:o, s:o}", "online", station->sensors.online,
         "simulated", source_settings_simulated(station->config->source), "state",
-        camera_state_names[state], "reason", json_text(reason), "blinded", station->blinded,
+        camera_state_names[state], "reason", json_text(reason), "blinded", station->session.blinded,
         "camera", describe_axes(latest->camera.value), "estimates", describe_estimates(latest),
-        "baseline", describe_baseline(body_baseline(engine_body(station->engine))), "source",
-        source_describe(station->source), "alarms", alarms_describe(station->alarms));
+        "baseline", describe_baseline(body_baseline(engine_body(station->session.engine))),
+        "source", source_describe(station->sensors.source), "alarms",
+        alarms_describe(station->alarms));
     json_object_update_new(status, describe_session(station));
     json_object_update_new(status, describe_signals(station, latest->body));
-    json_object_update_new(status, engine_describe(station->engine));
+    json_object_update_new(status, engine_describe(station->session.engine));
     TELL_SERVICES(station, describe, status);
     return status;
 }

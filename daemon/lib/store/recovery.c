@@ -1,0 +1,137 @@
+#include "daemon/lib/store/recovery.h"
+
+#include "daemon/lib/os/log.h"
+#include "daemon/lib/store/database.h"
+#include "daemon/lib/store/row.h"
+#include "model/base/memory.h"
+
+/* How far a session that was left open had got, in a query that calls it `s`. */
+#define LAST_TIME                                                                                  \
+    "max(coalesce((SELECT max(time) FROM samples WHERE session = s.session), 0),"                  \
+    " coalesce((SELECT max(time) FROM events WHERE session = s.session), 0),"                      \
+    " coalesce((SELECT max(end_time) FROM gaps WHERE session = s.session), 0),"                    \
+    " coalesce((SELECT max(time) FROM answers WHERE session = s.session), 0),"                     \
+    " coalesce((SELECT max(time) FROM changes WHERE session = s.session), 0),"                     \
+    " coalesce((SELECT max(max(start_time, coalesce(end_time, 0))) FROM trials AS t"               \
+    "  WHERE t.session = s.session), 0))"
+
+/* A session, and those that it carries on. */
+#define WITH_CHAIN                                                                                 \
+    "WITH RECURSIVE chain(session) AS (VALUES (?) UNION"                                           \
+    " SELECT previous_session FROM sessions JOIN chain USING (session))"
+
+void rows_withdraw_gap(struct session_rows *rows)
+{
+    batch_add(rows->batch,
+              "DELETE FROM gaps WHERE rowid = (SELECT max(rowid) FROM gaps WHERE session = ?)",
+              json_pack("[I]", (json_int_t)rows->session));
+}
+
+void rows_set_device(struct session_rows *rows, json_t *device, double clock_origin)
+{
+    batch_add(rows->batch, "UPDATE sessions SET device = ?, clock_origin = ? WHERE session = ?",
+              json_pack("[o, f, I]", device, clock_origin, (json_int_t)rows->session));
+}
+
+void recovery_mark_interrupted(struct batch *batch)
+{
+    batch_begin(batch, "UPDATE sessions AS s SET status = 'interrupted', duration = " LAST_TIME
+                       " WHERE status = 'open'");
+    batch_begin(batch, "UPDATE trials SET status = 'spoiled', reason = '" SPOILED_BY_CRASH "',"
+                       " end_time = (SELECT duration FROM sessions WHERE session = trials.session)"
+                       " WHERE status = 'open'");
+}
+
+static json_t *read_rows(sqlite3 *database, const char *sql, json_t *parameters)
+{
+    struct problem problem;
+    json_t *rows = database_query(database, sql, parameters, &problem);
+    if (!rows)
+        log_error("cannot read an earlier session: %s", problem.text);
+    return rows;
+}
+
+static json_t *read_row(sqlite3 *database, const char *sql, json_t *parameters)
+{
+    json_t *rows = read_rows(database, sql, parameters);
+    json_t *row = json_incref(json_array_get(rows, 0));
+    json_decref(rows);
+    return row;
+}
+
+json_t *recovery_unfinished(sqlite3 *database, const char *station, const char *driver,
+                            const char *boot_id)
+{
+    return read_row(
+        database,
+        "SELECT session, participant, notes, iif(boot_id = ?2, clock_origin, NULL) AS clock_origin,"
+        " (julianday('now') - julianday(started_utc)) * 86400 AS age,"
+        " coalesce(duration, " LAST_TIME ") AS duration"
+        " FROM (SELECT * FROM sessions WHERE station = ?1 ORDER BY session DESC LIMIT 1) AS s"
+        " WHERE driver = ?3 AND excluded IS NULL AND (status IN ('open', 'interrupted')"
+        "  OR ended_by = 'shutdown' AND participant IS NOT NULL)",
+        json_pack("[s, s, s]", station, boot_id, driver));
+}
+
+json_t *recovery_trials(sqlite3 *database, int64_t session)
+{
+    return read_rows(database,
+                     WITH_CHAIN " SELECT session, trial, name, start_time,"
+                                " iif(status = 'open', '" SPOILED_BY_CRASH "', reason) AS reason"
+                                " FROM trials JOIN chain USING (session) ORDER BY trial",
+                     session_parameter(session));
+}
+
+int64_t recovery_first_session(sqlite3 *database, int64_t session)
+{
+    json_t *row = read_row(database, WITH_CHAIN " SELECT min(session) AS first FROM chain",
+                           session_parameter(session));
+    int64_t first = row_integer(row, "first");
+    json_decref(row);
+    return first;
+}
+
+/* Each gives the changes that restore one thing. */
+static const char *const restoring_queries[] = {
+    "SELECT kind, value FROM changes WHERE session = ? AND kind = 'ranges' AND origin <> 'study'"
+    " ORDER BY number",
+    "SELECT 'goal' AS kind, iif(kind = 'goal', value, value -> 'goal') AS value FROM changes"
+    " WHERE session = ? AND origin <> 'study' AND (kind = 'goal' OR kind = 'setup' AND number > 1"
+    " AND value -> 'goal' IS NOT NULL) ORDER BY number DESC LIMIT 1",
+    "SELECT kind, value FROM (SELECT 'baseline' AS kind, value, time FROM baselines"
+    " WHERE session = ?1 UNION ALL SELECT kind, value, -1 FROM changes"
+    " WHERE session = ?1 AND kind = 'baseline') ORDER BY time DESC LIMIT 1",
+    "SELECT kind, value FROM (SELECT 'place' AS kind, time,"
+    " json_object('distance', distance, 'height', height, 'coherence', coherence) AS value"
+    " FROM (SELECT * FROM camera WHERE session = ?1 ORDER BY time DESC LIMIT 1)"
+    " UNION ALL SELECT kind, -1, value FROM changes WHERE session = ?1 AND kind = 'place'"
+    " AND origin = 'resume') ORDER BY time DESC LIMIT 1",
+    "SELECT kind, value, max(number) FROM changes WHERE session = ? AND kind IN ('fixed', 'hold')"
+    " AND origin <> 'study' GROUP BY kind",
+};
+
+json_t *recovery_changes(sqlite3 *database, int64_t session)
+{
+    json_t *changes = json_array();
+    for (size_t i = 0; i < COUNT_OF(restoring_queries); i++) {
+        json_t *rows = read_rows(database, restoring_queries[i], session_parameter(session));
+        json_array_extend(changes, rows);
+        json_decref(rows);
+    }
+    return changes;
+}
+
+/* A session lasts until the one that carries it on, and a crash loses up to its last second. */
+static const char session_at_clock[] =
+    "SELECT session, clock_origin FROM (SELECT * FROM sessions WHERE station = ?1 AND boot_id = ?2"
+    " AND clock_origin <= ?3 AND session <> ?4 ORDER BY session DESC LIMIT 1) AS s"
+    " WHERE EXISTS (SELECT 1 FROM sessions WHERE station = ?1 AND session > s.session"
+    "  AND previous_session = s.session)"
+    " OR ?3 - clock_origin - (status <> 'closed') <= coalesce(duration, " LAST_TIME ")";
+
+json_t *recovery_session_at(sqlite3 *database, const char *station, const char *boot_id,
+                            double clock, int64_t current)
+{
+    return read_row(database, session_at_clock,
+                    json_pack("[s, s, f, I]", station, boot_id, clock, (json_int_t)current));
+}

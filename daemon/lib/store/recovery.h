@@ -1,0 +1,34 @@
+/* What a station reads back to carry on after a crash or a restart. A query that fails is logged,
+ * and gives nothing. */
+#pragma once
+
+#include "daemon/lib/store/rows.h"
+
+#define SPOILED_BY_CRASH "affectd was interrupted"
+
+/* Takes back the session's newest gap. */
+void rows_withdraw_gap(struct session_rows *rows);
+/* What is known of the device only once it has delivered. Takes over `device`. */
+void rows_set_device(struct session_rows *rows, json_t *device, double clock_origin);
+
+/* Marks the sessions and trials that a crash left open. */
+void recovery_mark_interrupted(struct batch *batch);
+
+/* The station's newest session, if a crash cut it short or a restart did so to a participant; else
+ * NULL. Has `session`, `participant`, `notes`, `duration`, `age` in seconds since it began, and
+ * `clock_origin` if that is of this boot. */
+json_t *recovery_unfinished(sqlite3 *database, const char *station, const char *driver,
+                            const char *boot_id);
+/* Of a session and those that it carries on, in order: `session`, `trial`, `name`, `start_time`,
+ * and `reason` if it is spoiled. */
+json_t *recovery_trials(sqlite3 *database, int64_t session);
+/* The oldest of the sessions that it carries on, or itself. */
+int64_t recovery_first_session(sqlite3 *database, int64_t session);
+/* The changes, as `kind` and `value` (JSON text), that put an engine where a session left it. A
+ * study restores its own. */
+json_t *recovery_changes(sqlite3 *database, int64_t session);
+
+/* The station's session, other than `current`, in which a moment of this boot's clock lies: its
+ * `session` and `clock_origin`; or NULL. */
+json_t *recovery_session_at(sqlite3 *database, const char *station, const char *boot_id,
+                            double clock, int64_t current);
