@@ -1,5 +1,6 @@
 /* The requests of docs/studies.md. */
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "daemon/lib/os/monotonic.h"
@@ -10,6 +11,7 @@
 #include "proto/messages/envelope.h"
 
 #define BEGIN_LATEST_S 5
+#define PLAYER_GONE_AFTER_S 3
 
 /* Whichever a request has; a bad one refuses it before anything changes. */
 struct fields {
@@ -52,10 +54,33 @@ static int read_fields(const json_t *body, struct fields *fields, struct problem
     return choice && fields->choice < 0 ? -1 : 0;
 }
 
+static const char *client_of(const struct request *request)
+{
+    const char *client = json_string_value(json_object_get(request_body(request), "client"));
+    return client ? client : "";
+}
+
+static bool from_player(struct request *request)
+{
+    const struct study_station *state = request_service(request);
+    return strncmp(client_of(request), state->player.client, REQUEST_NAME_MOST_BYTES) == 0;
+}
+
+/* Whether another client began the running game, and is still there. */
+static bool played_elsewhere(struct request *request)
+{
+    const struct study_station *state = request_service(request);
+    struct step_view view = runner_view(&state->runner);
+    return view.running && !view.timed && !from_player(request) &&
+           monotonic_now() - state->player.heard_clock < PLAYER_GONE_AFTER_S;
+}
+
 static struct runner *fresh_runner(struct request *request)
 {
     struct study_station *state = request_service(request);
     study_station_refresh(state);
+    if (from_player(request))
+        state->player.heard_clock = monotonic_now();
     return &state->runner;
 }
 
@@ -80,21 +105,31 @@ static struct runner *accept_request(struct request *request, struct fields *fie
 
 #define REQUIRED(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* Fails the request if not. */
+static bool is_current(struct request *request, const struct runner *runner, const char *step)
+{
+    struct step_view view = runner_view(runner);
+    if (strcmp(view.id, step) == 0)
+        return true;
+    request_fail(request, "conflict", "the study has moved on from step '%s'", step);
+    return false;
+}
+
 static struct runner *accept_step(struct request *request, struct fields *fields)
 {
     struct runner *runner = accept_request(request, fields, REQUIRED("step"));
-    if (!runner)
-        return NULL;
-    struct step_view view = runner_view(runner);
-    if (strcmp(view.id, fields->step) == 0)
-        return runner;
-    request_fail(request, "conflict", "step '%s' is not the current one", fields->step);
-    return NULL;
+    return runner && is_current(request, runner, fields->step) ? runner : NULL;
 }
 
-static json_t *step_reply(const struct runner *runner)
+static void refuse_second_player(struct request *request)
+{
+    request_fail(request, "conflict", "another page or game is playing this step");
+}
+
+static json_t *step_reply(struct request *request, const struct runner *runner)
 {
     struct step_view view = runner_view(runner);
+    view.elsewhere = played_elsewhere(request);
     return json_pack("{so}", "step", step_message(&view));
 }
 
@@ -116,7 +151,7 @@ static void reply(struct request *request, const struct problem *failure, json_t
 
 static void handle_step(struct request *request)
 {
-    request_succeed(request, step_reply(fresh_runner(request)));
+    request_succeed(request, step_reply(request, fresh_runner(request)));
 }
 
 static void handle_begin(struct request *request)
@@ -126,14 +161,26 @@ static void handle_begin(struct request *request)
     struct runner *runner = accept_step(request, &fields);
     if (!runner)
         return;
+    struct step_view view = runner_view(runner);
+    bool takes_over = view.running && !from_player(request);
+    if (played_elsewhere(request) || (takes_over && view.timed && fields.timed)) {
+        refuse_second_player(request);
+        return;
+    }
     int status = runner_begin(runner, request_time(request), fields.timed, &problem);
+    if (!status) {
+        struct study_station *state = request_service(request);
+        (void)snprintf(state->player.client, sizeof state->player.client, "%s", client_of(request));
+        state->player.heard_clock = monotonic_now();
+        state->player.took_over = takes_over || (view.running && state->player.took_over);
+    }
     /* Queued through an outage: the game ran without the camera that its condition calls for. */
     double late_s =
         monotonic_now() - json_measure_value(json_object_get(request_body(request), "at"));
     if (!status && runner->trial_open && late_s > BEGIN_LATEST_S)
         status = runner_end(runner, request_time(request),
                             "begun while the daemon was out of reach", NULL, &problem);
-    reply(request, status ? &problem : NULL, step_reply(runner));
+    reply(request, status ? &problem : NULL, step_reply(request, runner));
 }
 
 static void handle_done(struct request *request)
@@ -148,11 +195,28 @@ static void handle_done(struct request *request)
         request_fail(request, "bad_request", "'choice' is missing");
         return;
     }
+    const struct study_station *state = request_service(request);
+    if (played_elsewhere(request) ||
+        (view.running && state->player.took_over && !from_player(request))) {
+        refuse_second_player(request);
+        return;
+    }
     double time = request_time(request);
     int status = fields.choice >= 0
                      ? runner_answer(runner, time, (enum choice)fields.choice, &problem)
                      : runner_end(runner, time, fields.spoiled, fields.data, &problem);
-    reply(request, status ? &problem : NULL, step_reply(runner));
+    reply(request, status ? &problem : NULL, step_reply(request, runner));
+}
+
+static void handle_back(struct request *request)
+{
+    struct fields fields;
+    struct problem problem;
+    struct runner *runner = accept_step(request, &fields);
+    if (!runner)
+        return;
+    int status = runner_back(runner, &problem);
+    reply(request, status ? &problem : NULL, step_reply(request, runner));
 }
 
 /* The limits would bend such a camera, and its trials would keep the condition's name. */
@@ -229,7 +293,7 @@ static void handle_with_reason(struct request *request,
     struct fields fields;
     struct problem problem;
     struct runner *runner = accept_request(request, &fields, REQUIRED(NULL));
-    if (!runner)
+    if (!runner || (fields.step && !is_current(request, runner, fields.step)))
         return;
     int status = act(runner, fields.reason, &problem);
     reply(request, status ? &problem : NULL, study_reply(runner));
@@ -274,6 +338,7 @@ const struct operation study_operations[] = {
     {"study_step", OPERATION_STATION, handle_step},
     {"study_begin", STORES, handle_begin},
     {"study_done", STORES, handle_done},
+    {"study_back", STORES, handle_back},
     {"study_start", STORES | OPERATION_OPERATOR, handle_start},
     {"study_redo", STORES | OPERATION_OPERATOR, handle_redo},
     {"study_skip", STORES | OPERATION_OPERATOR, handle_skip},

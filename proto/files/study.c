@@ -5,6 +5,35 @@
 const char *const arm_names[ARM_COUNT] = {"fixed", "adaptive", "sham", "partner"};
 const char *const level_names[LEVEL_NUMBER] = {"home", "low", "high"};
 
+const struct wording_key wording_keys[WORDING_COUNT] = {
+    {"idle", "Please wait for the experimenter."},
+    {"check", "Checking the sensors. Please keep that hand still."},
+    {"rest", "Please sit still and relax."},
+    {"tutorial", "First, a practice game. It does not count."},
+    {"first", "Game A, the first of a pair."},
+    {"second", "Game B. Afterwards you will compare it with game A."},
+    {"done", "That was the last question. Thank you!"},
+    {"again", "This step was interrupted, so it starts again."},
+    {"no_signal", "There is no signal from the sensor."},
+    {"no_pulse", "No pulse is seen. Please check that the sensor is on, and not too tight."},
+    {"noisy_pulse", "The pulse is unclear. Please keep still."},
+    {"no_skin", "The skin electrodes have no contact. Please put both on bare fingers."},
+    {"noisy_skin", "The skin electrodes are slipping. Please tighten them."},
+    {"language", ""},
+    {"start", "Start"},
+    {"back", "Change my previous answer"},
+    {"choose", "Choose with ↑ ↓ and Enter, or press a number."},
+    {"controls", ""},
+    {"saving", "Saving…"},
+    {"elsewhere", "This game is being played in another window."},
+    {"offline", "The connection is lost. Please wait, or call the experimenter."},
+    {"failed", "This cannot go on. Please call the experimenter."},
+    {"progress", "Progress"},
+    {"score", "Score"},
+    {"time", "Time"},
+    {"hit", "Ouch"},
+};
+
 void study_free(struct study *study)
 {
     if (!study)

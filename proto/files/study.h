@@ -53,8 +53,31 @@ enum wording {
     WORDING_SECOND,
     WORDING_DONE,
     WORDING_AGAIN,
+    WORDING_NO_SIGNAL,
+    WORDING_NO_PULSE,
+    WORDING_NOISY_PULSE,
+    WORDING_NO_SKIN,
+    WORDING_NOISY_SKIN,
+    WORDING_LANGUAGE, /* this and the rest go out with every step, as its `words` */
+    WORDING_START,
+    WORDING_BACK,
+    WORDING_CHOOSE,
+    WORDING_CONTROLS,
+    WORDING_SAVING,
+    WORDING_ELSEWHERE,
+    WORDING_OFFLINE,
+    WORDING_FAILED,
+    WORDING_PROGRESS,
+    WORDING_SCORE,
+    WORDING_TIME,
+    WORDING_HIT,
     WORDING_COUNT,
 };
+
+/* The keys of [text], each with its default. An empty default leaves the words to the game. */
+extern const struct wording_key {
+    const char *key, *text;
+} wording_keys[WORDING_COUNT];
 
 struct study {
     char name[NAME_SIZE];

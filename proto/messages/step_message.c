@@ -42,6 +42,14 @@ static void describe_pair(json_t *message, const struct step_view *view, struct 
                                         question->choices[choice]));
 }
 
+static json_t *describe_words(const struct study *study)
+{
+    json_t *words = json_object();
+    for (int i = WORDING_LANGUAGE; study && i < WORDING_COUNT; i++)
+        json_object_set_new(words, wording_keys[i].key, json_string(study->wording[i]));
+    return words;
+}
+
 json_t *step_message(const struct step_view *view)
 {
     const struct study *study = view->study;
@@ -49,7 +57,7 @@ json_t *step_message(const struct step_view *view)
     json_int_t count = study ? (json_int_t)procedure_step_count(&study->procedure) : 0;
     json_int_t number = view->enrolled ? (json_int_t)view->index + 1 : 0;
     json_t *message = json_pack(
-        "{ss ss sI sI ss ss ss? sb sb so so sn sI sn so sn s[]}", "id",
+        "{ss ss sI sI ss ss ss? sb sb so so sn sI sn so sn s[] sb sb so}", "id",
         view->enrolled ? view->id : step_kind_names[step.kind], "kind", step_kind_names[step.kind],
         "number", number < count ? number : count, "count", count, "title",
         study ? study->title : "", "text", study ? step_text(study, step) : "", "notice",
@@ -57,7 +65,8 @@ json_t *step_message(const struct step_view *view)
         json_measure(study && step.kind <= STEP_PLAY ? study->procedure.seconds[step.kind] : NAN),
         "remaining", json_measure(view->remaining_s), "pair", "pairs",
         study ? (json_int_t)study->procedure.design.pairs : 0, "position", "settings",
-        study ? json_incref(study->settings) : json_object(), "question", "choices");
+        study ? json_incref(study->settings) : json_object(), "question", "choices", "back",
+        view->back, "elsewhere", view->elsewhere, "words", describe_words(study));
     if (study && (step.kind == STEP_PLAY || step.kind == STEP_QUESTION))
         describe_pair(message, view, step);
     return message;

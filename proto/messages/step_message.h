@@ -11,6 +11,8 @@ struct step_view {
     char id[STEP_ID_SIZE];
     size_t slot, index;
     bool running, timed;
+    bool back;          /* an earlier answer can be changed */
+    bool elsewhere;     /* another client than the one that asks is playing it */
     double remaining_s; /* or NaN */
     const char *notice; /* or NULL */
 };

@@ -6,7 +6,7 @@ from itertools import permutations
 import pytest
 from study.studies import ARMS, FIXED, QUESTIONS, study_text, write_study
 
-from support.programs import affectlab, affectlab_json, affectlab_rows
+from support.programs import affectlab, affectlab_json, affectlab_rows, shared_data
 
 
 def pairs_of(study):
@@ -53,6 +53,22 @@ def test_a_file_as_windows_saves_it_gives_the_same_schedule(tmp_path):
     saved = tmp_path / "saved.txt"
     saved.write_bytes(study_text().title().replace("\n", "\r\n\r\n").encode("utf-8-sig"))
     assert affectlab_json("study", "check", saved) == clean
+
+
+@pytest.mark.parametrize("blank", ["\u00a0", "\u202f", "\u200f", "\u3000"])
+def test_a_word_processors_blanks_are_spaces_except_inside_prose(tmp_path, blank):
+    question = "[question fun]\ntext = Lequel\u00a0; A ou B\u202f?\n"
+    path = write_study(tmp_path, FIXED, question)
+    clean = affectlab_json("study", "check", path)
+    lines = path.read_text().replace(" = ", f"{blank}={blank} ").splitlines()
+    text = "".join(f"{blank}{line}{blank}\n" for line in lines)
+    path.write_text(text.replace("condition ", f"condition{blank}"))
+    assert affectlab_json("study", "check", path) == clean
+    assert "Lequel\u00a0; A ou B\u202f?" in affectlab("study", "check", path).stdout
+
+
+def test_a_name_after_a_no_break_space_loads():
+    assert len(affectlab_rows("study", "schedule", shared_data("cases/nbsp.study"))) == 6 * 8
 
 
 @pytest.mark.parametrize(

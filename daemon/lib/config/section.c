@@ -25,6 +25,52 @@ struct parse {
     bool failed;
 };
 
+/* The bytes of a space, or of what a word processor makes look like one or like nothing; or 0. */
+static size_t blank_length(const char *text)
+{
+    static const char *const blanks[] = {
+        " ",      "\t",     "\u00a0", "\u2007", "\u2009", "\u200b",
+        "\u200e", "\u200f", "\u202f", "\u2060", "\u3000", "\ufeff",
+    };
+    for (size_t i = 0; i < COUNT_OF(blanks); i++)
+        if (text[0] == blanks[i][0] && strncmp(text, blanks[i], strlen(blanks[i])) == 0)
+            return strlen(blanks[i]);
+    return 0;
+}
+
+static const char *skip_blanks(const char *text)
+{
+    while (blank_length(text))
+        text += blank_length(text);
+    return text;
+}
+
+/* Replaces each blank by one plain space. */
+static char *plain_copy(const char *text)
+{
+    char *copy = text_copy(text), *to = copy;
+    while (*text) {
+        size_t length = *text == '\t' ? 0 : blank_length(text);
+        *to++ = (char)(length ? ' ' : *text);
+        text += length ? length : 1;
+    }
+    *to = '\0';
+    return copy;
+}
+
+/* Makes plain spaces of a line's blanks, but for those inside a value. */
+static void clear_blanks(char *line)
+{
+    const char *equals = line + strcspn(line, "=:");
+    const char *value = *equals ? skip_blanks(equals + 1) : equals;
+    for (char *at = line; *at;) {
+        size_t length = (size_t)(skip_blanks(at) - at);
+        if (at < value || !at[length])
+            memset(at, ' ', length);
+        at += length ? length : 1;
+    }
+}
+
 static const struct setting *find(const struct section *section, const char *key)
 {
     for (size_t i = 0; i < section->count; i++)
@@ -65,7 +111,7 @@ static char *next_line(char *line, int size, void *context)
     if (parse->failed || !*parse->rest)
         return NULL;
     parse->line++;
-    const char *start = parse->rest + strspn(parse->rest, " \t");
+    const char *start = skip_blanks(parse->rest);
     size_t length = strcspn(start, "\r\n");
     const char *end = start + length;
     parse->rest = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
@@ -75,6 +121,7 @@ static char *next_line(char *line, int size, void *context)
     }
     memcpy(line, start, length);
     line[length] = '\0';
+    clear_blanks(line);
     parse->commented = false;
     for (size_t i = 1; i < length; i++)
         parse->commented |= strchr(COMMENT_MARKS, line[i]) && isspace((unsigned char)line[i - 1]);
@@ -104,11 +151,10 @@ static int take_setting(void *context, const char *section_name, const char *key
         bool quoted = length >= 2 && value[0] == '"' && value[length - 1] == '"';
         section->settings =
             reallocate(section->settings, section->count + 1, sizeof *section->settings);
+        char *verbatim =
+            quoted ? text_format("%.*s", (int)length - 2, value + 1) : text_copy(value);
         section->settings[section->count++] = (struct setting){
-            text_copy(key),
-            quoted ? text_format("%.*s", (int)length - 2, value + 1) : text_copy(value),
-            parse->line,
-            parse->commented,
+            text_copy(key), plain_copy(verbatim), parse->line, parse->commented, verbatim,
         };
     }
     return 1;
@@ -143,6 +189,7 @@ void sections_free(struct sections *sections)
         for (size_t k = 0; k < section->count; k++) {
             free(section->settings[k].key);
             free(section->settings[k].value);
+            free(section->settings[k].verbatim);
         }
         for (size_t k = 0; k < section->known_count; k++)
             free(section->known_keys[k]);
@@ -171,9 +218,16 @@ const char *section_text(struct section *section, const char *key)
     return setting ? setting->value : NULL;
 }
 
-char *section_path(struct section *section, const char *key)
+const char *section_verbatim(struct section *section, const char *key)
 {
     const char *value = section_text(section, key);
+    const struct setting *setting = find(section, key);
+    return setting && setting->verbatim ? setting->verbatim : value;
+}
+
+char *section_path(struct section *section, const char *key)
+{
+    const char *value = section_verbatim(section, key);
     return value && *value ? path_beside(section->path, value) : NULL;
 }
 

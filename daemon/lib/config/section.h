@@ -10,6 +10,7 @@ struct setting {
     char *key, *value;
     int line;
     bool commented;
+    char *verbatim; /* the value with its no-break spaces and direction marks; or NULL */
 };
 
 struct section {
@@ -36,6 +37,8 @@ void sections_free(struct sections *sections);
 bool section_knows(const struct section *section, const char *key);
 /* NULL when absent; borrowed. */
 const char *section_text(struct section *section, const char *key);
+/* The same for prose, where no-break spaces and direction marks mean something. */
+const char *section_verbatim(struct section *section, const char *key);
 /* Whether a comment follows the value. */
 bool section_commented(const struct section *section, const char *key);
 /* Relative to the file's folder; NULL when absent. Free the result. */

@@ -44,7 +44,6 @@ static void enter_session(struct runner *runner, long session, const char *reaso
 {
     runner->session = session;
     runner->last_update = NAN;
-    runner->advice = NULL;
     runner_log(runner, runner->enrolment, (struct entry){.action = ACTION_START, .reason = reason});
 }
 

@@ -25,19 +25,6 @@ enum part {
 
 static const char *const part_names[PART_COUNT] = {"study", "text", "condition", "question"};
 
-static const struct {
-    const char *key, *text;
-} wordings[WORDING_COUNT] = {
-    {"idle", "Please wait for the experimenter."},
-    {"check", "Checking the sensors. Please keep that hand still."},
-    {"rest", "Please sit still and relax."},
-    {"tutorial", "First, a practice game. It does not count."},
-    {"first", "Game A, the first of a pair."},
-    {"second", "Game B. Afterwards you will compare it with game A."},
-    {"done", "That was the last question. Thank you!"},
-    {"again", "This step was interrupted, so it starts again."},
-};
-
 struct reading {
     struct study *study;
     struct section *single[PART_CONDITION]; /* [study] and [text] */
@@ -61,7 +48,7 @@ static int refuse_header(struct reading *reading, const struct section *section)
 static int read_text(struct reading *reading, struct section *section, const char *key,
                      const char *fallback, char **text)
 {
-    const char *value = section ? section_text(section, key) : NULL;
+    const char *value = section ? section_verbatim(section, key) : NULL;
     if (value && !*value)
         return refuse(reading, section, key, "is empty");
     if (value && section_commented(section, key))
@@ -87,7 +74,7 @@ static int copy_name(const char *text, char name[NAME_SIZE], struct problem *pro
 
 static int read_settings(struct reading *reading, struct section *section, json_t **settings)
 {
-    const char *text = section_text(section, "game");
+    const char *text = section_verbatim(section, "game");
     json_error_t error;
     *settings = json_loads(text ? text : "{}", JSON_REJECT_DUPLICATES, &error);
     if (json_is_object(*settings))
@@ -148,7 +135,7 @@ static int read_study(struct reading *reading, struct section *section)
 static int read_wording(struct reading *reading, struct section *section)
 {
     for (int i = 0; i < WORDING_COUNT; i++)
-        if (read_text(reading, section, wordings[i].key, wordings[i].text,
+        if (read_text(reading, section, wording_keys[i].key, wording_keys[i].text,
                       &reading->study->wording[i]))
             return -1;
     return section ? section_refuse_unknown(section, reading->problem) : 0;

@@ -1,5 +1,6 @@
 #include "daemon/lib/study/roster.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,8 @@
 
 #define DONORS_KEPT 64
 
-const char *const action_names[ACTION_COUNT] = {"start", "begin", "done",   "skip",   "again",
-                                                "redo",  "stop",  "finish", "replace"};
+const char *const action_names[ACTION_COUNT] = {"start", "begin", "done",   "skip",    "again",
+                                                "redo",  "stop",  "finish", "replace", "back"};
 
 static void set_standing(struct enrolment *enrolment, enum standing standing, const char *reason)
 {
@@ -29,16 +30,25 @@ void enrolment_apply(struct enrolment *enrolment, const struct entry *entry)
                                 : &nowhere;
     enrolment->entry_count++;
     enrolment->last_session = entry->session;
+    if (entry->action != ACTION_START)
+        enrolment->revisited = entry->action == ACTION_BACK && step->done ? entry->step : 0;
+    if (entry->action == ACTION_AGAIN || entry->action == ACTION_STOP)
+        enrolment->last_begun = 0;
     switch (entry->action) {
     case ACTION_START:
         set_standing(enrolment, STANDING_ACTIVE, NULL);
         break;
     case ACTION_BEGIN:
         step->begun = true;
+        enrolment->last_begun = step == &nowhere ? 0 : entry->step;
         step->trial = (struct trial_key){entry->session, entry->trial};
         break;
     case ACTION_DONE:
     case ACTION_SKIP:
+        if (!step->done)
+            step->done_session = entry->session;
+        if (step->done_session == entry->session)
+            step->done_time = fmax(step->done_time, entry->time);
         step->done = true;
         break;
     case ACTION_AGAIN:
@@ -60,6 +70,8 @@ void enrolment_apply(struct enrolment *enrolment, const struct entry *entry)
 
 size_t enrolment_step(const struct enrolment *enrolment)
 {
+    if (enrolment->revisited)
+        return enrolment->revisited - 1;
     size_t index = 0;
     while (index < enrolment->step_count && enrolment->steps[index].done)
         index++;
@@ -266,6 +278,7 @@ static void take_entry(struct roster *roster, const json_t *row)
     enrolment_apply(enrolment, &(struct entry){
                                    .action = (enum action)action,
                                    .session = row_integer(row, "session"),
+                                   .time = row_number(row, "time"),
                                    .step = (size_t)row_integer(row, "step"),
                                    .reason = row_text(row, "reason"),
                                    .trial = row_integer(row, "trial"),
@@ -295,7 +308,8 @@ int roster_load(struct roster *roster, sqlite3 *database, struct problem *proble
          "  ON enrolment_session = p.session"
          " JOIN sessions s ON s.session = coalesce(newest, p.session) ORDER BY p.session",
          take_enrolment},
-        {"SELECT session, enrolment_session, number, action, step, reason, trial FROM study_log"
+        {"SELECT session, enrolment_session, number, time, action, step, reason, trial FROM "
+         "study_log"
          " ORDER BY enrolment_session, number",
          take_entry},
         {"SELECT enrolment, session, trial,"

@@ -16,6 +16,7 @@ enum action {
     ACTION_STOP,
     ACTION_FINISH,
     ACTION_REPLACE,
+    ACTION_BACK, /* to a question whose answer stands until another is given */
     ACTION_COUNT,
 };
 
@@ -35,6 +36,7 @@ struct trial_key {
 struct entry {
     enum action action;
     long session;
+    double time;        /* NaN if the session was over */
     size_t step;        /* from 1; 0 for none */
     const char *reason; /* or NULL */
     long trial;         /* or 0 */
@@ -46,6 +48,8 @@ struct progress {
     bool begun, done;
     unsigned repeats;
     struct trial_key trial;
+    long done_session; /* where it was first done */
+    double done_time;  /* when it was last done there */
 };
 
 struct enrolment {
@@ -58,6 +62,9 @@ struct enrolment {
     bool seated; /* a runner has it now */
     struct progress *steps;
     size_t step_count, entry_count;
+    /* Steps from 1, or 0. An interruption clears both. */
+    size_t last_begun;
+    size_t revisited; /* the question that the participant went back to */
 };
 
 /* The camera of an adaptive trial, for sham trials to show. */
@@ -103,5 +110,5 @@ struct donor *roster_donor(const struct roster *roster, const char *study,
                            const struct enrolment *except);
 
 void enrolment_apply(struct enrolment *enrolment, const struct entry *entry);
-/* The first step not done, or step_count. */
+/* The question gone back to, or else the first step not done, or step_count. */
 size_t enrolment_step(const struct enrolment *enrolment);

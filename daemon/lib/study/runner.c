@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "daemon/lib/os/monotonic.h"
 #include "daemon/lib/study/runner_private.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
@@ -13,6 +14,7 @@
 #define TRACK_OVERRUN 2 /* a game that never ends stops adding to its track at twice its length */
 #define SILENT_AFTER_S 1.5
 #define LATE_SAMPLES_S 10
+#define LAST_CHANGE_S 60 /* any later, whoever sits before the last page may be somebody else */
 
 static struct step current(const struct runner *runner)
 {
@@ -53,12 +55,13 @@ void runner_log(struct runner *runner, struct enrolment *enrolment, struct entry
 {
     bool live = enrolment == runner->enrolment && runner->session;
     entry.session = live ? runner->session : enrolment->last_session;
+    entry.time = live ? now(runner) : NAN;
     enrolment_apply(enrolment, &entry);
     runner->seat.write(
         runner->seat.context,
         "INSERT INTO study_log VALUES (?,?,?,strftime('%Y-%m-%dT%H:%M:%fZ'),?,?,?,?,?,?,?,?)",
         json_pack("[IIIosoooooi]", (json_int_t)entry.session, (json_int_t)enrolment->session,
-                  (json_int_t)enrolment->entry_count, json_measure(live ? now(runner) : NAN),
+                  (json_int_t)enrolment->entry_count, json_measure(entry.time),
                   action_names[entry.action], reference((long)entry.step), json_text(entry.reason),
                   reference(entry.trial), reference(entry.donor.session),
                   reference(entry.donor.number), entry.adaptive));
@@ -74,12 +77,20 @@ static void fix_camera(struct runner *runner, const struct condition *condition)
     json_decref(setup);
 }
 
+/* The updates that a silent sensor has not caused, up to `time`. */
+static size_t missed_updates(const struct runner *runner, double time)
+{
+    double silence_s = time - fmax(runner->last_update, runner->began);
+    return silence_s > SILENT_AFTER_S ? (size_t)(silence_s * GRID_RATE_HZ) : 0;
+}
+
 static void close_trial(struct runner *runner, double time, const char *spoiled_because,
                         const json_t *data)
 {
     if (!runner->trial_open)
         return;
     json_t *all = data ? json_deep_copy(data) : json_object();
+    runner->updates += missed_updates(runner, time);
     if (runner->track && runner->updates)
         json_object_set_new(all, "adapting_share",
                             json_real((double)runner->steered / (double)runner->updates));
@@ -131,6 +142,7 @@ void runner_enter(struct runner *runner, const char *repeat_reason)
     if (step.kind == STEP_DONE) {
         runner_log(runner, runner->enrolment, (struct entry){.action = ACTION_FINISH});
         runner->session = 0;
+        runner->last_change_until = monotonic_now() + LAST_CHANGE_S;
         runner->seat.stop_session(runner->seat.context);
     }
 }
@@ -246,22 +258,54 @@ int runner_end(struct runner *runner, double time, const char *spoiled_because, 
 
 int runner_answer(struct runner *runner, double time, enum choice choice, struct problem *problem)
 {
-    if (runner_need_participant(runner, problem))
-        return -1;
+    if (!runner->enrolment)
+        return runner_need_participant(runner, problem);
     struct step step = current(runner);
     if (step.kind != STEP_QUESTION)
         return wrong_kind(runner, "answered", problem);
+    /* An answer supersedes only one in its own session, so a correction goes there. */
+    const struct progress *earlier = &runner->enrolment->steps[runner->index];
+    long session = earlier->done ? earlier->done_session : runner->session;
+    if (earlier->done)
+        time = session == runner->session ? fmax(time, earlier->done_time) : earlier->done_time;
     const struct progress *games =
         &runner->enrolment->steps[procedure_game_step(&runner->study->procedure, 2 * step.pair)];
     runner->seat.write(
         runner->seat.context,
         "INSERT INTO answers (session, time, question, choice, first_session,"
         " first_trial, second_session, second_trial) VALUES (?,?,?,?,?,?,?,?)",
-        json_pack("[IfssIIII]", (json_int_t)runner->session, time,
+        json_pack("[IfssIIII]", (json_int_t)session, time,
                   runner->study->questions[step.question].name, four_way_names[choice],
                   (json_int_t)games[0].trial.session, (json_int_t)games[0].trial.number,
                   (json_int_t)games[1].trial.session, (json_int_t)games[1].trial.number));
     advance(runner, ACTION_DONE, NULL);
+    return 0;
+}
+
+/* The step, from 1, of the answer before this step; 0 if another game has begun since. */
+static size_t previous_answer(const struct runner *runner)
+{
+    const struct enrolment *enrolment = runner->enrolment;
+    if (!enrolment || !enrolment->last_begun ||
+        (!runner->session && monotonic_now() > runner->last_change_until))
+        return 0;
+    size_t found = 0;
+    for (size_t index = enrolment->last_begun;
+         procedure_step(&runner->study->procedure, index).kind == STEP_QUESTION &&
+         index != runner->index && enrolment->steps[index].done;
+         index++)
+        found = index + 1;
+    return found;
+}
+
+int runner_back(struct runner *runner, struct problem *problem)
+{
+    size_t step = previous_answer(runner);
+    if (!step)
+        return problem_set(problem, "there is no answer that can still be changed");
+    runner->last_change_until = monotonic_now() + LAST_CHANGE_S;
+    runner_log(runner, runner->enrolment, (struct entry){.action = ACTION_BACK, .step = step});
+    runner_enter(runner, NULL);
     return 0;
 }
 
@@ -277,8 +321,8 @@ int runner_skip(struct runner *runner, const char *reason, struct problem *probl
 
 static bool usable(const struct quality *quality)
 {
-    bool bvp = quality->bvp == SIGNAL_GOOD, sc = quality->sc == SIGNAL_GOOD;
-    return (bvp || sc) && (bvp || quality->bvp == SIGNAL_ABSENT) &&
+    bool heart = quality->heart == SIGNAL_GOOD, sc = quality->sc == SIGNAL_GOOD;
+    return (heart || sc) && (heart || quality->heart == SIGNAL_ABSENT) &&
            (sc || quality->sc == SIGNAL_ABSENT);
 }
 
@@ -290,8 +334,9 @@ void runner_update(struct runner *runner, const struct update *update)
         runner->good_since = NAN;
     else if (isnan(runner->good_since))
         runner->good_since = update->time;
+    runner->updates += missed_updates(runner, update->time);
     runner->last_update = update->time;
-    runner->advice = quality_advice(&update->body->quality);
+    runner->quality = update->body->quality;
     if (!runner->track)
         return;
     runner->updates++;
@@ -308,6 +353,22 @@ void runner_update(struct runner *runner, const struct update *update)
 static bool silent(const struct runner *runner)
 {
     return !(now(runner) - runner->last_update < SILENT_AFTER_S);
+}
+
+/* What a participant can do about the sensor; or NULL. */
+static const char *sensor_advice(const struct runner *runner)
+{
+    char *const *wording = runner->study->wording;
+    enum signal_state heart = runner->quality.heart, skin = runner->quality.sc;
+    if (silent(runner) || heart == SIGNAL_GAP || skin == SIGNAL_GAP)
+        return wording[WORDING_NO_SIGNAL];
+    if (heart == SIGNAL_FLAT || heart == SIGNAL_NO_CONTACT)
+        return wording[WORDING_NO_PULSE];
+    if (skin == SIGNAL_FLAT || skin == SIGNAL_NO_CONTACT)
+        return wording[WORDING_NO_SKIN];
+    if (heart == SIGNAL_NOISY)
+        return wording[WORDING_NOISY_PULSE];
+    return skin == SIGNAL_NOISY ? wording[WORDING_NOISY_SKIN] : NULL;
 }
 
 /* The rest's last samples may still be on their way. */
@@ -331,6 +392,9 @@ void runner_tick(struct runner *runner)
         return;
     if (runner->enrolment->standing == STANDING_REPLACED)
         runner_release(runner);
+    else if (!runner->session && runner->enrolment->revisited &&
+             monotonic_now() > runner->last_change_until)
+        advance(runner, ACTION_SKIP, "the answer was left as it was");
     if (!runner->session)
         return;
     enum step_kind kind = current(runner).kind;
@@ -358,6 +422,7 @@ struct step_view runner_view(const struct runner *runner)
         .index = runner->index,
         .running = runner_running(runner),
         .timed = runner->timed,
+        .back = previous_answer(runner) != 0,
         .remaining_s = NAN,
         .notice = runner->repeat_reason ? runner->study->wording[WORDING_AGAIN] : NULL,
     };
@@ -366,8 +431,8 @@ struct step_view runner_view(const struct runner *runner)
     if (view.running)
         view.remaining_s =
             clamp(runner->began + length_s(runner) - now(runner), 0, length_s(runner));
-    if (current(runner).kind == STEP_CHECK)
-        view.notice = silent(runner) ? "There is no signal from the sensor." : runner->advice;
+    if (current(runner).kind <= STEP_REST && sensor_advice(runner))
+        view.notice = sensor_advice(runner);
     return view;
 }
 

@@ -27,7 +27,8 @@ struct runner {
     double track_due;        /* when its next point is */
     size_t updates, steered; /* of a running trial: all, and those made while adapting */
     double good_since, last_update;
-    const char *advice;
+    struct quality quality;
+    double last_change_until; /* the monotonic time until which the last page lets them go back */
 };
 
 /* runner.c: the steps. */
@@ -41,6 +42,8 @@ int runner_begin(struct runner *runner, double time, bool timed, struct problem 
 int runner_end(struct runner *runner, double time, const char *spoiled_because, const json_t *data,
                struct problem *problem);
 int runner_answer(struct runner *runner, double time, enum choice choice, struct problem *problem);
+/* Asks the previous question again. The new answer is stored beside the old, and counts. */
+int runner_back(struct runner *runner, struct problem *problem);
 int runner_skip(struct runner *runner, const char *reason, struct problem *problem);
 
 /* Only watches, so it may be called from the engine's listener. */
