@@ -15,6 +15,10 @@
 #define SLOWEST_RATIO 0.25
 #define RACING_AHEAD_S 0.5
 #define SUDDENLY_LATE_S 0.1
+#define SUDDENLY_EARLY_S 0.1
+#define STEADY_S 1.5    /* on one line, before leaving it can mean a new rate */
+#define STEP_LEAST 0.04 /* slewing follows a smaller change of rate */
+#define STEP_MOST 4
 #define SLEW_TIME_S 1.0
 #define SLEW_MOST 0.05
 #define LOSS_PROOF_S 2.0
@@ -32,6 +36,7 @@ struct link_habits {
     double last_arrival, last_late_s, recovered_s;
     double jitter_s;  /* the most lateness that it went on to make up */
     double silence_s; /* the longest wait between reads */
+    double crept_s;   /* lateness gained by small steps since samples were last on time */
     double burst_s;   /* of signal, in the last delivery */
 };
 
@@ -39,9 +44,10 @@ struct sample_clock {
     struct device_timing timing;
 
     double period_s;
-    double prior_period_s; /* NaN until there is one */
-    double prior_span_s;   /* the length of evidence that counts for as much */
-    bool measured;
+    double prior_period_s;    /* NaN until there is one */
+    double prior_span_s;      /* the length of evidence that counts for as much */
+    double expected_period_s; /* nominal until the rate steps; NaN without either */
+    bool measured, remeasuring;
     struct envelope envelope;
     struct arrival support; /* a point on the line */
 
@@ -64,6 +70,7 @@ struct sample_clock *sample_clock_create(const struct device_timing *timing)
     clock->timing = *timing;
     clock->prior_period_s = timing->rate_hz > 0 ? 1 / timing->rate_hz : NAN;
     clock->period_s = timing->rate_hz > 0 ? 1 / timing->rate_hz : 1.0 / GRID_RATE_HZ;
+    clock->expected_period_s = clock->prior_period_s;
     clock->prior_span_s = 1;
     clock->due = clock->waiting_late_s = INFINITY;
     return clock;
@@ -165,8 +172,8 @@ static void refit(struct sample_clock *clock)
 {
     double fitted = envelope_period(&clock->envelope), span = envelope_span(&clock->envelope);
     double prior = isnan(clock->prior_period_s) ? clock->period_s : clock->prior_period_s;
-    double nominal = clock->timing.rate_hz > 0 ? 1 / clock->timing.rate_hz : prior;
-    if (fitted >= nominal / FASTEST_RATIO && fitted <= nominal / SLOWEST_RATIO) {
+    double expected = isnan(clock->expected_period_s) ? prior : clock->expected_period_s;
+    if (fitted >= expected / FASTEST_RATIO && fitted <= expected / SLOWEST_RATIO) {
         double evidence = pow(span / clock->prior_span_s, 3);
         clock->period_s = prior + (fitted - prior) * evidence / (1 + evidence);
         clock->measured |= span >= MEASURING_S;
@@ -189,7 +196,7 @@ static void forget_phase(struct sample_clock *clock)
 }
 
 /* Leaves out the opening burst, which holds whatever was waiting in buffers. */
-static void measure_period(struct sample_clock *clock, const struct tick *ticks, size_t count)
+static double measure_period(const struct tick *ticks, size_t count)
 {
     struct envelope envelope = {0};
     double index = 0;
@@ -198,9 +205,7 @@ static void measure_period(struct sample_clock *clock, const struct tick *ticks,
         if (ticks[i].arrival >= ticks[0].arrival + OPENING_WAIT_S)
             envelope_add(&envelope, (struct arrival){index, ticks[i].arrival}, INFINITY);
     }
-    double period_s = envelope_period(&envelope);
-    if (period_s > 1e-5)
-        clock->period_s = clock->prior_period_s = period_s;
+    return envelope_period(&envelope);
 }
 
 /* Starts a new line through these ticks, after a gap unless they follow on from the last. */
@@ -224,7 +229,7 @@ static void anchor(struct sample_clock *clock, struct tick *ticks, size_t count,
     clock->severed = false;
     clock->started = clock->anchored = true;
     clock->link.last_arrival = ticks[count - 1].arrival;
-    clock->link.last_late_s = 0;
+    clock->link.last_late_s = clock->link.crept_s = 0;
 }
 
 static bool open_stream(struct sample_clock *clock, struct tick *ticks, size_t count, double now)
@@ -238,8 +243,9 @@ static bool open_stream(struct sample_clock *clock, struct tick *ticks, size_t c
                                                 : OPENING_WAIT_S);
     if (now < clock->due)
         return false;
-    if (unknown)
-        measure_period(clock, ticks, count);
+    double period_s = unknown ? measure_period(ticks, count) : NAN;
+    if (period_s > 1e-5)
+        clock->period_s = clock->prior_period_s = period_s;
     anchor(clock, ticks, count, LOSS_BREAK);
     clock->anchored = !lone_burst;
     return true;
@@ -264,6 +270,7 @@ static void observe_link(struct link_habits *link, double arrival, double late_s
     double kept = 1 / (1 + silence_s / LINK_MEMORY_S);
     link->recovered_s =
         late_s < link->last_late_s ? link->recovered_s + link->last_late_s - late_s : 0;
+    link->crept_s = fmin(link->crept_s + fmin(late_s - link->last_late_s, silence_s / 2), late_s);
     link->jitter_s = fmax(link->jitter_s * kept, fmin(link->recovered_s, 0.3));
     link->silence_s = fmax(link->silence_s * kept, fmin(silence_s, 0.3));
     link->last_arrival = arrival;
@@ -367,12 +374,52 @@ static bool count_wraps(struct sample_clock *clock, struct tick *ticks, double l
     return true;
 }
 
+/* Holds the samples of a device that has left its rate, so that none gets a time by the old one. */
+static bool remeasure(struct sample_clock *clock, struct tick *ticks, size_t count, double now)
+{
+    bool poured = steps_in(ticks, count) * clock->period_s >
+                  STEP_MOST * (ticks[count - 1].arrival - ticks[0].arrival + RACING_AHEAD_S);
+    clock->due = ticks[0].arrival + MEASURING_S;
+    clock->remeasuring = now < clock->due && !poured;
+    if (clock->remeasuring)
+        return false;
+    forget_phase(clock);
+    double period_s = measure_period(ticks, count), step = fabs(log(period_s / clock->period_s));
+    if (!poured && step > STEP_LEAST && step < log(STEP_MOST)) {
+        clock->period_s = clock->prior_period_s = period_s;
+        clock->prior_span_s = 1;
+        if (clock->timing.rate_hz > 0)
+            clock->expected_period_s = period_s;
+    }
+    anchor(clock, ticks, count, LOSS_TIMED);
+    return true;
+}
+
+/* No sample can arrive before it was taken. */
+static bool comes_early(const struct sample_clock *clock, const struct tick *ticks, size_t count)
+{
+    double due = clock->time + steps_in(ticks, count) * clock->period_s - clock->lead_s;
+    return clock->measured && envelope_span(&clock->envelope) >= STEADY_S &&
+           ticks[count - 1].arrival < due - SUDDENLY_EARLY_S;
+}
+
+/* Lateness that has grown little by little, where a loss or a backlog would have jumped. */
+static bool falls_behind(const struct sample_clock *clock, double late_s)
+{
+    return clock->measured && clock->link.crept_s > SUDDENLY_LATE_S &&
+           late_s > clock->link.last_late_s && !isfinite(clock->waiting_late_s);
+}
+
 static bool follow_stream(struct sample_clock *clock, struct tick *ticks, size_t count, double now)
 {
+    if (clock->remeasuring || comes_early(clock, ticks, count))
+        return remeasure(clock, ticks, count, now);
     weigh_damage(clock, ticks, count);
     double late_s = lateness(clock, ticks, count), arrival = ticks[count - 1].arrival;
     const struct link_habits *link = &clock->link;
     double usual_s = fmax(2 * link->jitter_s, fmax(link->silence_s, link->burst_s));
+    if (falls_behind(clock, late_s))
+        return remeasure(clock, ticks, count, now);
     if (late_s > SUDDENLY_LATE_S + clock->period_s + usual_s) {
         if (wait_for_backlog(clock, late_s, arrival, now))
             return false;
@@ -409,7 +456,7 @@ double sample_clock_due(const struct sample_clock *clock)
 
 void sample_clock_break(struct sample_clock *clock)
 {
-    clock->anchored = clock->racing = false;
+    clock->anchored = clock->racing = clock->remeasuring = false;
 }
 
 void sample_clock_sever(struct sample_clock *clock)

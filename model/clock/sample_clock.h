@@ -39,8 +39,8 @@ struct sample_clock *sample_clock_create(const struct device_timing *timing);
 void sample_clock_destroy(struct sample_clock *clock);
 
 /* Fills in the second half of every tick and returns true. At the start, and when samples are
- * suddenly late, it returns false instead: call again with the same ticks and any newer ones, by
- * sample_clock_due at the latest. With `now` at INFINITY it always stamps. */
+ * suddenly late or early, it returns false instead: call again with the same ticks and any newer
+ * ones, by sample_clock_due at the latest. With `now` at INFINITY it always stamps. */
 bool sample_clock_stamp(struct sample_clock *clock, struct tick *ticks, size_t count, double now);
 double sample_clock_due(const struct sample_clock *clock);
 

@@ -61,7 +61,8 @@ static bool find_beat(struct heart *heart, int64_t index, double time, double va
     struct upstroke found;
     if (!pulse_step(&heart->pulse, value, &found))
         return false;
-    double age = (double)(index - heart->resumed_at) - found.position;
+    double age = (double)(index - heart->resumed_at) -
+                 timing_place(&heart->timing, &heart->pulse.wave, &found);
     double credit = screen_beat(&heart->screen, &heart->pulse, time - age / GRID_RATE_HZ, beat);
     weigh(heart, index, credit);
     heart->beat_at = index;
@@ -115,6 +116,7 @@ bool heart_step(struct heart *heart, int64_t index, double time, double value,
     heart->next = index + 1;
     watch_value(heart, index, value);
     bool found = find_beat(heart, index, time, value, beat);
+    polarity_step(&heart->polarity, &heart->pulse.wave);
 
     bool was_faulty = signal_is_faulty(heart->state);
     heart->state = diagnose(heart, index);

@@ -5,8 +5,10 @@
 #include <stdint.h>
 
 #include "model/signal/beat.h"
+#include "model/signal/polarity.h"
 #include "model/signal/pulse.h"
 #include "model/signal/screen.h"
+#include "model/signal/timing.h"
 #include "model/signal/verdict.h"
 
 #define HEART_TRUST_LOST 0.33
@@ -14,7 +16,9 @@
 /* Times are grid indices. */
 struct heart {
     struct pulse pulse;
+    struct timing timing;
     struct screen screen;
+    struct polarity polarity;
     enum signal_state state;
     bool doubted;          /* there has been a fault at or since the last beat */
     double trust;          /* 0..1: the recent share of time between sound beats */

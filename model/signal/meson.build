@@ -1,13 +1,16 @@
 model_sources += files(
+  'cycle.c',
   'filter.c',
   'grid.c',
   'heart.c',
   'median.c',
+  'polarity.c',
   'pulse.c',
   'quality.c',
   'rhythm.c',
   'sample.c',
   'screen.c',
   'skin.c',
+  'timing.c',
   'wave.c',
 )

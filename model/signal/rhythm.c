@@ -7,8 +7,6 @@
 #include "model/signal/sample.h"
 
 #define MEMORY (8.0F * GRID_RATE_HZ)
-#define LAG_LEAST 9      /* 213 bpm */
-#define LAG_MOST 56      /* 34 bpm */
 #define BLOCK_LONGEST 52 /* holds a beat at any rate */
 #define BLOCK_PERIODS 1.25
 #define ENVELOPE_KEPT 0.98
@@ -65,11 +63,11 @@ static void find_period(struct rhythm *rhythm)
 {
     const float *correlation = rhythm->correlation;
     double best = 0;
-    for (int lag = LAG_LEAST; lag <= LAG_MOST; lag++)
+    for (int lag = RHYTHM_LAG_LEAST; lag <= RHYTHM_LAG_MOST; lag++)
         best = fmax(best, peak_height(correlation, lag));
     if (!(best > CLEAR_PEAK * correlation[0] + FAINTEST))
         return;
-    int lag = LAG_LEAST;
+    int lag = RHYTHM_LAG_LEAST;
     while (peak_height(correlation, lag) <
            (lag < DICROTIC_LAG_MOST ? DICROTIC_SHARE : FUNDAMENTAL_SHARE) * best)
         lag++;

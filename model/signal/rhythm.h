@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#define RHYTHM_LAG_LEAST 9 /* 213 bpm */
+#define RHYTHM_LAG_MOST 56 /* 34 bpm */
 #define RHYTHM_LAGS 64
 #define RHYTHM_BLOCKS 5
 

@@ -77,7 +77,7 @@ static bool is_regular(struct screen *screen, const struct pulse *pulse, double 
     double usual_s = remember(&screen->intervals, interval_s);
     if (screen->intervals.count < 3 && pulse->rhythm.period > 0)
         usual_s = pulse->rhythm.period / GRID_RATE_HZ;
-    double around = (pulse->last_beat.steepness + screen->last_steepness) / 2;
+    double around = (pulse->last_beat.steepness + screen->last_upstroke.steepness) / 2;
     return pulse->passed_before < HIDDEN_BEAT * around &&
            !differ_by(interval_s, usual_s, IRREGULAR) &&
            !differ_by(interval_s, screen->last_interval_s, IRREGULAR);
@@ -96,17 +96,19 @@ double screen_beat(struct screen *screen, const struct pulse *pulse, double time
         credit = sound;
     } else if (interval_s >= INTERVAL_SHORTEST_S && interval_s <= INTERVAL_LONGEST_S) {
         bool regular = is_regular(screen, pulse, interval_s);
-        if (regular && sound && screen->follows_sound)
+        bool heartbeat = cycle_is_heartbeat(&screen->cycle, &pulse->wave, &screen->last_upstroke,
+                                            &pulse->last_beat);
+        if (heartbeat && regular && sound && screen->follows_sound)
             beat->interval_s = interval_s;
-        if (sound && regular)
+        if (heartbeat && sound && regular)
             credit = screen->follows_sound ? 1 : AFTER_DOUBT_CREDIT;
-        else if (sound)
+        else if (heartbeat && sound)
             credit = IRREGULAR_CREDIT;
     }
     screen->follows = true;
     screen->follows_sound = sound;
     screen->last_time = time;
-    screen->last_steepness = pulse->last_beat.steepness;
+    screen->last_upstroke = pulse->last_beat;
     screen->last_interval_s = beat->interval_s;
     return credit;
 }

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "model/signal/beat.h"
+#include "model/signal/cycle.h"
 #include "model/signal/pulse.h"
 
 #define SCREEN_SHAPE_SAMPLES 24
@@ -21,7 +22,9 @@ struct screen {
     struct recent intervals, amplitudes;
     double usual_amplitude;      /* 0 before the first beat */
     bool follows, follows_sound; /* about the beat before, with no gap since */
-    double last_time, last_steepness;
+    struct cycle cycle;
+    struct upstroke last_upstroke;
+    double last_time;
     double last_interval_s; /* NaN unless it was sound */
 };
 

@@ -22,6 +22,11 @@ struct upstroke {
 
 /* True when the value completes an upstroke. */
 bool wave_add(struct wave *wave, double value, struct upstroke *upstroke);
+/* One of the last WAVE_KEPT. */
+static inline double wave_value(const struct wave *wave, int64_t position)
+{
+    return wave->values[(uint64_t)position % WAVE_KEPT];
+}
 /* Interpolated; 0 where it is not known. */
 double wave_slope(const struct wave *wave, double position);
 /* How far the unfiltered wave rises, from the foot before an upstroke to the peak after it. */

@@ -95,6 +95,21 @@ def test_drift_that_changes_is_followed(tmp_path):
     assert worst_error(decode(sensor_capture(tmp_path, "iom", reads)), times) < 0.010
 
 
+@pytest.mark.parametrize("link", ["usb", "bursts"])
+@pytest.mark.parametrize("rate", [16, 25, 29, 33, 38, 64])
+def test_a_step_in_the_rate_gives_the_right_heart_rate_or_none(tmp_path, link, rate):
+    times = np.concatenate([np.arange(0, 60, 0.032), np.arange(60, 120, 1 / rate)])
+    reads = deliver(frames_at("iom", times), arrivals(link, times, np.random.default_rng(1)))
+    recording = tmp_path / "recording.csv"
+    recording.write_text(affectlab("decode", sensor_capture(tmp_path, "iom", reads)).stdout)
+    rows = affectlab_rows("quality", recording)
+    rates = [float(row["heart_rate"]) for row in rows if row["bvp"] == "good" and row["heart_rate"]]
+    assert rates == pytest.approx([72] * len(rates), rel=0.05)
+    assert float(rows[-1]["time"]) == pytest.approx(120, abs=1.5)
+    assert {row["bvp"] for row in rows[-25:]} == {"good"}
+    assert rates[-20:] == pytest.approx([72] * 20, rel=0.01)
+
+
 @pytest.mark.parametrize("sensor", ["iom", "lines", "bitalino", "shimmer"])
 @pytest.mark.parametrize("lost", [3, 16, 37, 150])
 def test_lost_samples_become_a_gap(tmp_path, sensor, lost):

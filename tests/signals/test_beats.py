@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from signals.waves import beat_times, during, lab, person
+from signals.waves import beat_times, during, lab, narrow_pulses, person
 
 from support.programs import BUILD, SHARED, shared_data
 
@@ -28,8 +28,8 @@ def test_beats_meet_their_targets_against_ecg():
     shared_data("recordings")
     command = [SHARED / "tools/score-beats", "--json", BUILD / "affectlab", "beats", "{}"]
     scores = json.loads(subprocess.check_output([sys.executable, *command]))
-    assert scores["icu"]["f1"] >= 99.1 and scores["icu"]["interval_error_ms"] <= 6.8
-    assert scores["phone"]["f1"] >= 96.5 and scores["phone"]["interval_error_ms"] <= 15
+    assert scores["icu"]["f1"] >= 99.1 and scores["icu"]["interval_error_ms"] <= 6.49
+    assert scores["phone"]["f1"] >= 96.5 and scores["phone"]["interval_error_ms"] <= 12.47
 
 
 @pytest.mark.parametrize("bpm", [40, 55, 70, 100, 140, 180])
@@ -41,6 +41,13 @@ def test_every_beat_is_found_between_samples_and_within_a_second(bpm, dicrotic):
     assert np.abs(np.diff(errors)).mean() < 0.004
     assert (found.reported - found.time).between(0, 0.9).all()
     assert during(found, 8, 60).interval.notna().all()
+
+
+def test_narrow_pulses_are_timed_by_their_peaks():
+    beats = beat_times(200, 75)
+    errors = errors_s(lab("beats", narrow_pulses(beats, seed=5)), between(beats, 15, 195) - 0.07)
+    # The least that this noise allows is 4.5 ms, and the steepest rise gives 6.3.
+    assert np.abs(np.diff(errors)).mean() < 0.0052
 
 
 @pytest.mark.parametrize("scale, offset", [(1e-9, 0), (1e9, 0), (0.01, -1e6)])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import signal
-from signals.waves import RATE, during, lab, person
+from signals.waves import RATE, beat_times, during, lab, person, pulse_wave
 
 from support.programs import shared_data
 
@@ -127,11 +127,23 @@ def test_a_coarse_converter_is_not_a_stuck_one():
     assert set(during(quality, 20, 120).sc) == {"good"}
 
 
-@pytest.mark.parametrize("band", [None, (0.5, 5), (0.5, 3)])
+@pytest.mark.parametrize("band", [None, (0.5, 5), (0.5, 3), (1, 2), (1.1, 1.8), (1.3, 1.5)])
 def test_noise_hardly_ever_passes_for_a_pulse(band):
     time = np.arange(900 * RATE) / RATE
     quality = lab("quality", pd.DataFrame({"time": time, "bvp": noise(len(time), band)}))
     assert (quality.bvp == "good").mean() < 0.02
+
+
+@pytest.mark.parametrize("bpm", [60, 72, 90, 120])
+@pytest.mark.parametrize("weak", [0.3, 0.5, 0.7])
+def test_strong_and_weak_beats_never_read_as_half_the_rate(bpm, weak):
+    time, beats = np.arange(70 * RATE) / RATE, beat_times(70, bpm)
+    latest = np.searchsorted(beats - 0.15, time)
+    gain = np.where(latest % 2, 1, weak)
+    wave = (pulse_wave(time, beats) - pulse_wave(time, [])) * gain + 0.01 * noise(len(time))
+    quality = lab("quality", pd.DataFrame({"time": time, "bvp": wave}))
+    rates = quality[quality.bvp == "good"].heart_rate.dropna()
+    assert rates.between(0.9 * bpm, 1.1 * bpm).all()
 
 
 @pytest.mark.plain

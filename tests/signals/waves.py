@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import pandas as pd
+from scipy import signal
 
 from support.programs import affectlab
 
@@ -29,6 +30,19 @@ def pulse_wave(time, beats, dicrotic=0.4):
         phase = (time[near] - beat) / width - 1
         wave[near] += np.exp(-0.5 * phase**2) + dicrotic * np.exp(-0.5 * ((phase - 4) / 1.3) ** 2)
     return wave
+
+
+def narrow_pulses(beats, seed):
+    """Above half height from 60 ms before each peak to 70 ms after, with 6% noise below 7 Hz."""
+    time = np.arange(int(beats[-1] * RATE)) / RATE
+    wave = np.zeros(len(time))
+    for beat in beats:
+        near = slice(*np.searchsorted(time, [beat - 0.4, beat + 0.4]))
+        since = time[near] - beat
+        wave[near] += 0.5 ** ((since / np.where(since < 0, 0.06, 0.07)) ** 2)
+    white = np.random.default_rng(seed).normal(size=len(time))
+    noise = signal.sosfilt(signal.butter(4, 7, fs=RATE, output="sos"), white)
+    return pd.DataFrame({"time": time, "bvp": wave + 0.06 * noise / noise.std()})
 
 
 def person(seconds, bpm=70, seed=0, rate=RATE, dicrotic=0.4, noise=0.01, beats=None):
