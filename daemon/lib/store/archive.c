@@ -9,6 +9,10 @@
 #include "model/base/memory.h"
 #include "proto/change/change.h"
 
+#define SELECT_SESSIONS                                                                            \
+    "SELECT sessions.*, ifnull(revision, 1) AS engine_revision"                                    \
+    " FROM sessions LEFT JOIN engine_revisions USING (session)"
+
 struct archive_samples {
     sqlite3_stmt *rows;
 };
@@ -25,7 +29,7 @@ sqlite3 *archive_snapshot(const char *path, struct problem *problem)
 
 json_t *archive_sessions(sqlite3 *database, struct problem *problem)
 {
-    return database_query(database, "SELECT * FROM sessions ORDER BY session", NULL, problem);
+    return database_query(database, SELECT_SESSIONS " ORDER BY session", NULL, problem);
 }
 
 json_t *archive_row(sqlite3 *database, const char *sql, json_t *parameters, struct problem *problem)
@@ -60,7 +64,7 @@ static void explain_miss(sqlite3 *database, int64_t session, struct problem *pro
 
 json_t *archive_session(sqlite3 *database, int64_t session, struct problem *problem)
 {
-    json_t *row = archive_row(database, "SELECT * FROM sessions WHERE session = ?",
+    json_t *row = archive_row(database, SELECT_SESSIONS " WHERE session = ?",
                               session_parameter(session), problem);
     if (!row || json_object_size(row) > 0)
         return row;
@@ -96,17 +100,28 @@ json_t *archive_events(sqlite3 *database, int64_t session, struct problem *probl
 int archive_channels(sqlite3 *database, int64_t session, bool channels[CHANNEL_COUNT],
                      struct problem *problem)
 {
-    json_t *counts = archive_row(database,
-                                 "SELECT count(bvp) AS bvp, count(sc) AS sc,"
-                                 " count(emg_smile) AS emg_smile, count(emg_frown) AS emg_frown"
-                                 " FROM samples WHERE session = ?",
-                                 session_parameter(session), problem);
+    json_t *counts =
+        archive_row(database,
+                    "SELECT count(bvp) AS bvp, count(sc) AS sc,"
+                    " count(emg_smile) AS emg_smile, count(emg_frown) AS emg_frown,"
+                    " count(rr) AS rr, count(hr) AS hr FROM all_samples WHERE session = ?",
+                    session_parameter(session), problem);
     if (!counts)
         return -1;
     for (int channel = 0; channel < CHANNEL_COUNT; channel++)
         channels[channel] = row_integer(counts, channel_names[channel]) > 0;
     json_decref(counts);
     return 0;
+}
+
+json_t *archive_control_names(sqlite3 *database, int64_t session, struct problem *problem)
+{
+    return database_column(
+        database,
+        "SELECT name FROM (SELECT name FROM controls WHERE session = ?1"
+        " UNION SELECT name FROM shown_controls WHERE session = ?1)"
+        " ORDER BY name <> 'distance', name <> 'height', name <> 'coherence', name",
+        session_parameter(session), problem);
 }
 
 sqlite3_stmt *archive_select(sqlite3 *database, const char *sql, int64_t session,
@@ -139,10 +154,11 @@ double archive_number(sqlite3_stmt *rows, int column)
 struct archive_samples *archive_samples_open(sqlite3 *database, int64_t session,
                                              struct problem *problem)
 {
-    sqlite3_stmt *rows = archive_select(
-        database,
-        "SELECT time, bvp, sc, emg_smile, emg_frown FROM samples WHERE session = ? ORDER BY time",
-        session, problem);
+    sqlite3_stmt *rows =
+        archive_select(database,
+                       "SELECT time, bvp, sc, emg_smile, emg_frown, rr, hr, number FROM all_samples"
+                       " WHERE session = ? ORDER BY time, number",
+                       session, problem);
     if (!rows)
         return NULL;
     struct archive_samples *samples = allocate(1, sizeof *samples);
@@ -157,7 +173,7 @@ int archive_samples_next(struct archive_samples *samples, struct sample *sample,
     if (status <= 0)
         return status;
     *sample = sample_empty(archive_number(samples->rows, 0));
-    for (int channel = 0; channel < WAVEFORM_COUNT; channel++)
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
         sample->value[channel] = archive_number(samples->rows, 1 + channel);
     return isfinite(sample->time) ? 1 : problem_set(problem, "a sample's time is not a number");
 }
@@ -176,10 +192,27 @@ enum {
     CHANGE_VALUE
 };
 
-struct changes {
-    sqlite3_stmt *rows;
-    int pending; /* as archive_step last returned */
+struct replay {
+    struct engine *engine;
+    engine_listener *listener;
+    void *context;
+    double time; /* of the last sample pushed */
+    sqlite3_stmt *changes;
+    int pending; /* as archive_step last returned for `changes` */
 };
+
+static void push(struct replay *replay, struct sample sample)
+{
+    engine_push(replay->engine, &sample, replay->listener, replay->context);
+    replay->time = sample.time;
+}
+
+/* Samples that only advanced time were not stored. */
+static void advance_to(struct replay *replay, double time)
+{
+    if (time > replay->time)
+        push(replay, sample_empty(time));
+}
 
 static int apply_stored_change(sqlite3_stmt *row, struct engine *engine, struct problem *problem)
 {
@@ -198,15 +231,15 @@ static int apply_stored_change(sqlite3_stmt *row, struct engine *engine, struct 
                           "stored change %d (%s): ", sqlite3_column_int(row, CHANGE_NUMBER), kind);
 }
 
-static int apply_changes_before(struct changes *changes, double time, struct engine *engine,
-                                struct problem *problem)
+static int apply_changes_before(struct replay *replay, double time, struct problem *problem)
 {
-    while (changes->pending > 0 && !(archive_number(changes->rows, CHANGE_AFTER_TIME) >= time)) {
-        if (apply_stored_change(changes->rows, engine, problem) != 0)
+    while (replay->pending > 0 && !(archive_number(replay->changes, CHANGE_AFTER_TIME) >= time)) {
+        advance_to(replay, archive_number(replay->changes, CHANGE_AFTER_TIME));
+        if (apply_stored_change(replay->changes, replay->engine, problem) != 0)
             return -1;
-        changes->pending = archive_step(changes->rows, problem);
+        replay->pending = archive_step(replay->changes, problem);
     }
-    return changes->pending < 0 ? -1 : 0;
+    return replay->pending < 0 ? -1 : 0;
 }
 
 static int apply_default_setup(struct engine *engine, struct problem *problem)
@@ -217,21 +250,20 @@ static int apply_default_setup(struct engine *engine, struct problem *problem)
     return result;
 }
 
-static int push_samples(struct archive_samples *samples, struct changes *changes,
-                        struct engine *engine, engine_listener *listener, void *context,
+static int push_samples(struct replay *replay, struct archive_samples *samples,
                         struct problem *problem)
 {
-    changes->pending = archive_step(changes->rows, problem);
-    if (changes->pending == 0 && apply_default_setup(engine, problem) != 0)
+    replay->pending = archive_step(replay->changes, problem);
+    if (replay->pending == 0 && apply_default_setup(replay->engine, problem) != 0)
         return -1;
     struct sample sample;
     int status;
     while ((status = archive_samples_next(samples, &sample, problem)) > 0) {
-        if (apply_changes_before(changes, sample.time, engine, problem) != 0)
+        if (apply_changes_before(replay, sample.time, problem) != 0)
             return -1;
-        engine_push(engine, &sample, listener, context);
+        push(replay, sample);
     }
-    return status < 0 ? -1 : apply_changes_before(changes, INFINITY, engine, problem);
+    return status < 0 ? -1 : apply_changes_before(replay, INFINITY, problem);
 }
 
 int archive_replay(sqlite3 *database, int64_t session, struct engine *engine,
@@ -241,14 +273,15 @@ int archive_replay(sqlite3 *database, int64_t session, struct engine *engine,
     if (!row)
         return -1;
     json_decref(row);
-    struct changes changes = {archive_select(
+    struct replay replay = {engine, listener, context, .time = -INFINITY};
+    replay.changes = archive_select(
         database,
         "SELECT number, after_time, kind, value FROM changes WHERE session = ? ORDER BY number",
-        session, problem)};
+        session, problem);
     struct archive_samples *samples =
-        changes.rows ? archive_samples_open(database, session, problem) : NULL;
-    int result = samples ? push_samples(samples, &changes, engine, listener, context, problem) : -1;
+        replay.changes ? archive_samples_open(database, session, problem) : NULL;
+    int result = samples ? push_samples(&replay, samples, problem) : -1;
     archive_samples_close(samples);
-    sqlite3_finalize(changes.rows);
+    sqlite3_finalize(replay.changes);
     return result == 0 ? 0 : problem_prefix(problem, "session %" PRId64 ": ", session);
 }

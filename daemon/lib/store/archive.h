@@ -11,7 +11,7 @@
 /* Opens a database to read one snapshot of it, whatever a daemon adds meanwhile. */
 sqlite3 *archive_snapshot(const char *path, struct problem *problem);
 
-/* Rows of `sessions` in order, as objects keyed by column name; or NULL. */
+/* Rows of `sessions` in order, as objects keyed by column name and `engine_revision`; or NULL. */
 json_t *archive_sessions(sqlite3 *database, struct problem *problem);
 /* One such row. A miss says which sessions there are. */
 json_t *archive_session(sqlite3 *database, int64_t session, struct problem *problem);
@@ -23,6 +23,8 @@ json_t *archive_events(sqlite3 *database, int64_t session, struct problem *probl
 /* Which channels have a value anywhere in the session. */
 int archive_channels(sqlite3 *database, int64_t session, bool channels[CHANNEL_COUNT],
                      struct problem *problem);
+/* The names of the controls that the session steered or its game showed, the camera's first. */
+json_t *archive_control_names(sqlite3 *database, int64_t session, struct problem *problem);
 
 /* As database_query, but only the first row: an empty object if there is none. */
 json_t *archive_row(sqlite3 *database, const char *sql, json_t *parameters,

@@ -12,6 +12,7 @@
 #include <unistd.h>
 #include <uuid.h>
 
+#include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
 
@@ -22,8 +23,12 @@ static const char schema_1[] = {
 #include "daemon/lib/store/schema_1.inc"
 };
 
+static const char schema_2[] = {
+#include "daemon/lib/store/schema_2.inc"
+};
+
 /* Entry N takes a database from version N to N + 1. A released entry never changes. */
-static const char *const migrations[DATABASE_VERSION] = {schema_1};
+static const char *const migrations[DATABASE_VERSION] = {schema_1, schema_2};
 
 static int fail(sqlite3 *database, struct problem *problem)
 {
@@ -57,19 +62,55 @@ static int read_version(sqlite3 *database, struct problem *problem)
 
 static int migrate(sqlite3 *database, struct problem *problem)
 {
-    if (sqlite3_exec(database, "BEGIN IMMEDIATE", NULL, NULL, NULL))
-        return fail(database, problem);
+    if (database_script(database, "BEGIN IMMEDIATE", problem) != 0)
+        return -1;
     int version = read_version(database, problem); /* another program may have just done it */
     if (version < 0)
         return -1;
     for (; version < DATABASE_VERSION; version++)
-        if (sqlite3_exec(database, migrations[version], NULL, NULL, NULL))
-            return fail(database, problem);
+        if (database_script(database, migrations[version], problem) != 0)
+            return problem_prefix(
+                problem, "it is left as it was, since making it version %d failed: ", version + 1);
     char *finish = text_format("PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
                                APPLICATION_ID, DATABASE_VERSION);
-    int status = sqlite3_exec(database, finish, NULL, NULL, NULL);
+    int result = database_script(database, finish, problem);
     free(finish);
-    return status ? fail(database, problem) : 0;
+    return result;
+}
+
+/* The tables and views of this version, as rows of {name, sql}. */
+static json_t *current_objects(struct problem *problem)
+{
+    sqlite3 *empty;
+    json_t *objects = NULL;
+    if (sqlite3_open(":memory:", &empty) != SQLITE_OK)
+        fail(empty, problem);
+    else if (migrate(empty, problem) == 0)
+        objects = database_query(empty,
+                                 "SELECT name, sql FROM sqlite_schema"
+                                 " WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'",
+                                 NULL, problem);
+    sqlite3_close(empty);
+    return objects;
+}
+
+/* A reader may not migrate. It gets each table that the file lacks as an empty temporary one, and
+ * today's views, so that the same queries serve every version. */
+static int present_as_current(sqlite3 *database, struct problem *problem)
+{
+    json_t *objects = current_objects(problem);
+    int result = objects ? 0 : -1;
+    for (size_t i = 0; i < json_array_size(objects) && result == 0; i++) {
+        const json_t *object = json_array_get(objects, i);
+        if (sqlite3_table_column_metadata(database, "main", row_text(object, "name"), NULL, NULL,
+                                          NULL, NULL, NULL, NULL) == SQLITE_OK)
+            continue;
+        char *sql = text_format("CREATE TEMP%s", row_text(object, "sql") + strlen("CREATE"));
+        result = database_script(database, sql, problem);
+        free(sql);
+    }
+    json_decref(objects);
+    return result;
 }
 
 static int prepare(sqlite3 *database, enum database_mode mode, struct problem *problem)
@@ -81,7 +122,7 @@ static int prepare(sqlite3 *database, enum database_mode mode, struct problem *p
     if (version == 0 && mode != DATABASE_CREATE)
         return problem_set(problem, "not an affectd database");
     if (mode == DATABASE_READ)
-        return 0;
+        return version < DATABASE_VERSION ? present_as_current(database, problem) : 0;
     /* On every opening, since a restored backup comes without it. */
     if (sqlite3_exec(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL", NULL, NULL,
                      NULL))
@@ -195,12 +236,26 @@ json_t *database_query(sqlite3 *database, const char *sql, json_t *parameters,
     return rows;
 }
 
+json_t *database_column(sqlite3 *database, const char *sql, json_t *parameters,
+                        struct problem *problem)
+{
+    json_t *rows = database_query(database, sql, parameters, problem);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        json_array_set(rows, i, json_object_iter_value(json_object_iter(json_array_get(rows, i))));
+    return rows;
+}
+
 int database_run(sqlite3 *database, const char *sql, json_t *parameters, struct problem *problem)
 {
     json_t *rows = database_query(database, sql, parameters, problem);
     int result = rows ? 0 : -1;
     json_decref(rows);
     return result;
+}
+
+int database_script(sqlite3 *database, const char *sql, struct problem *problem)
+{
+    return sqlite3_exec(database, sql, NULL, NULL, NULL) ? fail(database, problem) : 0;
 }
 
 void database_new_uuid(char uuid[UUID_SIZE])

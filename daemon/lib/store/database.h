@@ -6,12 +6,12 @@
 
 #include "model/base/problem.h"
 
-#define DATABASE_VERSION 1
+#define DATABASE_VERSION 2
 #define UUID_SIZE 37
 #define UTC_SIZE 32
 
 enum database_mode {
-    DATABASE_READ,
+    DATABASE_READ,   /* shows an older version as this one, and leaves its file alone */
     DATABASE_WRITE,  /* migrates an older version */
     DATABASE_CREATE, /* and makes a missing file, private to its owner and group */
 };
@@ -30,8 +30,13 @@ int database_claim(const char *path, struct problem *problem);
  * `parameters`, an array or NULL; objects and arrays within it are bound as JSON text. */
 json_t *database_query(sqlite3 *database, const char *sql, json_t *parameters,
                        struct problem *problem);
+/* The same, but an array of each row's first column. */
+json_t *database_column(sqlite3 *database, const char *sql, json_t *parameters,
+                        struct problem *problem);
 /* The same without the rows: 0 or -1. */
 int database_run(sqlite3 *database, const char *sql, json_t *parameters, struct problem *problem);
+/* Any number of statements, with no parameters. */
+int database_script(sqlite3 *database, const char *sql, struct problem *problem);
 
 void database_new_uuid(char uuid[UUID_SIZE]);
 /* Seconds since 1970 as the database writes them. */

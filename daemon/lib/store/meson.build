@@ -12,3 +12,8 @@ host_sources += custom_target(output: 'schema_1.inc',
   input: ['schema/1-core.sql', 'schema/1-forgotten.sql',
     'schema/1-affect.sql', 'schema/1-study.sql'],
   command: [python, files('embed_schema.py'), '@OUTPUT@', '@INPUT@'])
+host_sources += custom_target(output: 'schema_2.inc',
+  input: [
+    'schema/2-core.sql',
+  ],
+  command: [python, files('embed_schema.py'), '@OUTPUT@', '@INPUT@'])

@@ -5,15 +5,22 @@
 
 #include "daemon/lib/os/places.h"
 #include "daemon/lib/store/database.h"
+#include "model/base/memory.h"
 #include "proto/change/change.h"
+#include "proto/json/fields.h"
 
 #define CAMERA_RATE_HZ 4
+/* They are for looking over a session; a replay gives them at any moment. */
+#define OTHER_FEATURES_EVERY_S 30
 #define TEN_MORE ",?,?,?,?,?,?,?,?,?,?"
 
 /* The table's feature columns are in the order of feature_names. */
 static const char insert_features[] =
     "INSERT INTO features VALUES (?,?" TEN_MORE TEN_MORE TEN_MORE TEN_MORE TEN_MORE TEN_MORE ")";
 _Static_assert(5 + PAPER_FEATURE_COUNT == 62, "one parameter per column of features");
+
+/* The controls that have columns in `camera` and `shown_camera`. */
+static const char *const camera_columns[] = {"distance", "height", "coherence"};
 
 static void put_json(struct batch *batch, const json_t *value)
 {
@@ -71,12 +78,19 @@ struct session_rows rows_begin_session(struct batch *batch, int64_t session,
     put_json(batch, facts->device);
     put_reference(batch, facts->previous);
     batch_integer(batch, facts->simulated);
+    batch_begin(batch, "INSERT INTO engine_revisions VALUES (?,?)");
+    batch_integer(batch, session);
+    batch_integer(batch, ENGINE_REVISION);
     return rows;
 }
 
 void rows_end_session(struct session_rows *rows, double duration, const char *status,
                       const char *ended_by)
 {
+    /* If the last sample only advanced time, a row with no values takes a replay as far. */
+    if (rows->last_sample_unstored)
+        begin(rows, "INSERT OR IGNORE INTO heart_samples (session, time, number) VALUES (?,?,0)",
+              rows->last_sample_time);
     struct batch *batch = begin(
         rows, "UPDATE sessions SET duration = ?2, status = ?3, ended_by = ?4 WHERE session = ?1",
         duration);
@@ -84,16 +98,36 @@ void rows_end_session(struct session_rows *rows, double duration, const char *st
     batch_text(batch, ended_by);
 }
 
+static bool any_finite(const double *values, size_t count)
+{
+    for (size_t i = 0; values && i < count; i++)
+        if (isfinite(values[i]))
+            return true;
+    return false;
+}
+
 void rows_add_sample(struct session_rows *rows, const struct sample *sample, double arrival,
                      const double raw[CHANNEL_COUNT])
 {
-    struct batch *batch =
-        begin(rows, "INSERT INTO samples VALUES (?,?,?,?,?,?,?,?,?,?,?)", sample->time);
-    batch_numbers(batch, sample->value, WAVEFORM_COUNT);
-    batch_number(batch, arrival);
-    if (raw)
-        batch_numbers(batch, raw, WAVEFORM_COUNT);
+    rows->sample_number = sample->time == rows->last_sample_time ? rows->sample_number + 1 : 0;
     rows->last_sample_time = sample->time;
+    rows->last_sample_unstored = sample_is_empty(sample) && !any_finite(raw, WAVEFORM_COUNT);
+    if (any_finite(sample->value, WAVEFORM_COUNT) || any_finite(raw, WAVEFORM_COUNT)) {
+        struct batch *batch =
+            begin(rows, "INSERT INTO samples VALUES (?,?,?,?,?,?,?,?,?,?,?)", sample->time);
+        batch_numbers(batch, sample->value, WAVEFORM_COUNT);
+        batch_number(batch, arrival);
+        if (raw)
+            batch_numbers(batch, raw, WAVEFORM_COUNT);
+    }
+    double heart[] = {sample->value[CHANNEL_RR], sample->value[CHANNEL_HR]};
+    if (any_finite(heart, COUNT_OF(heart))) {
+        struct batch *batch =
+            begin(rows, "INSERT INTO heart_samples VALUES (?,?,?,?,?,?)", sample->time);
+        batch_integer(batch, rows->sample_number);
+        batch_numbers(batch, heart, COUNT_OF(heart));
+        batch_number(batch, arrival);
+    }
 }
 
 void rows_add_gap(struct session_rows *rows, double start, double end, long lost,
@@ -105,6 +139,29 @@ void rows_add_gap(struct session_rows *rows, double start, double end, long lost
     batch_text(batch, reason);
 }
 
+/* A statement whose parameters are the session, a time, a name and a value. */
+static void add_named(struct session_rows *rows, const char *sql, double time, const char *name,
+                      double value)
+{
+    if (!isfinite(value))
+        return;
+    batch_text(begin(rows, sql, time), name);
+    batch_number(rows->batch, value);
+}
+
+static void add_features(struct session_rows *rows, double time, const struct feature_set *features)
+{
+    struct batch *batch = begin(rows, insert_features, time);
+    batch_numbers(batch, (double[]){features->window_s, features->filled_s}, 2);
+    batch_number(batch, features->good_share);
+    batch_numbers(batch, features->value, PAPER_FEATURE_COUNT);
+    if (fmod(floor(time), OTHER_FEATURES_EVERY_S) != 0)
+        return;
+    for (int i = PAPER_FEATURE_COUNT; i < FEATURE_COUNT; i++)
+        add_named(rows, "INSERT OR REPLACE INTO other_features VALUES (?,?,?,?)", time,
+                  feature_names[i], features->value[i]);
+}
+
 static void add_second(struct session_rows *rows, const struct update *update)
 {
     const struct quality *quality = &update->body->quality;
@@ -113,14 +170,13 @@ static void add_second(struct session_rows *rows, const struct update *update)
     batch_text(batch, signal_state_name(quality->bvp));
     batch_text(batch, signal_state_name(quality->sc));
     batch_number(batch, update->body->heart_rate_bpm);
-
-    const struct feature_set *features = update->features;
-    if (features) {
-        begin(rows, insert_features, update->time);
-        batch_numbers(batch, (double[]){features->window_s, features->filled_s}, 2);
-        batch_number(batch, features->good_share);
-        batch_numbers(batch, features->value, PAPER_FEATURE_COUNT);
+    if (quality->rr != SIGNAL_ABSENT || quality->hr != SIGNAL_ABSENT) {
+        begin(rows, "INSERT INTO heart_quality VALUES (?,?,?,?)", update->time);
+        batch_text(batch, signal_state_name(quality->rr));
+        batch_text(batch, signal_state_name(quality->hr));
     }
+    if (update->features)
+        add_features(rows, update->time, update->features);
 
     for (size_t i = 0; i < update->estimate_count; i++) {
         const struct estimate *estimate = &update->estimates[i];
@@ -132,12 +188,37 @@ static void add_second(struct session_rows *rows, const struct update *update)
     }
 }
 
+/* Ends a statement with the camera's columns, and gives each other control a row by `other_sql`. */
+static void put_controls(struct session_rows *rows, const char *other_sql, double time,
+                         const json_t *controls)
+{
+    json_t *others = json_copy((json_t *)controls), *value;
+    for (size_t i = 0; i < COUNT_OF(camera_columns); i++) {
+        batch_number(rows->batch, json_measure_value(json_object_get(others, camera_columns[i])));
+        json_object_del(others, camera_columns[i]);
+    }
+    const char *name;
+    json_object_foreach (others, name, value)
+        add_named(rows, other_sql, time, name, json_measure_value(value));
+    json_decref(others);
+}
+
+static json_t *camera_by_name(const double value[AXIS_COUNT])
+{
+    json_t *controls = json_object();
+    for (int i = 0; i < AXIS_COUNT; i++)
+        json_object_set_new(controls, axis_names[i], json_measure(value[i]));
+    return controls;
+}
+
 static void add_camera(struct session_rows *rows, const struct update *update)
 {
     struct batch *batch = begin(rows, "INSERT INTO camera VALUES (?,?,?,?,?,?,?)", update->time);
     batch_text(batch, camera_state_names[update->state]);
     batch_text(batch, update->reason);
-    batch_numbers(batch, update->camera.value, AXIS_COUNT);
+    json_t *controls = camera_by_name(update->camera.value);
+    put_controls(rows, "INSERT INTO other_controls VALUES (?,?,?,?)", update->time, controls);
+    json_decref(controls);
     rows->camera_state = update->state;
     rows->camera_due_time = (floor(update->time * CAMERA_RATE_HZ) + 1) / CAMERA_RATE_HZ;
 }
@@ -195,10 +276,18 @@ void rows_add_event(struct session_rows *rows, double time, const char *name, do
     batch_text(batch, origin);
 }
 
+void rows_add_shown_controls(struct session_rows *rows, double time, const json_t *controls)
+{
+    begin(rows, "INSERT OR REPLACE INTO shown_camera VALUES (?,?,?,?,?)", time);
+    put_controls(rows, "INSERT OR REPLACE INTO other_shown_controls VALUES (?,?,?,?)", time,
+                 controls);
+}
+
 void rows_add_shown(struct session_rows *rows, double time, const double value[AXIS_COUNT])
 {
-    batch_numbers(begin(rows, "INSERT OR REPLACE INTO shown_camera VALUES (?,?,?,?,?)", time),
-                  value, AXIS_COUNT);
+    json_t *controls = camera_by_name(value);
+    rows_add_shown_controls(rows, time, controls);
+    json_decref(controls);
 }
 
 void rows_start_trial(struct session_rows *rows, int64_t trial, double time, const char *name,

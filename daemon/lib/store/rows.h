@@ -21,7 +21,9 @@ struct session_rows {
     int64_t session;
     int64_t change_count;
     double last_sample_time; /* NaN before the first */
-    int camera_state;        /* as last stored */
+    int64_t sample_number;   /* of the last, among those with its time */
+    bool last_sample_unstored;
+    int camera_state; /* as last stored */
     double camera_due_time;
 };
 
@@ -35,7 +37,8 @@ struct session_rows rows_begin_session(struct batch *batch, int64_t session,
 void rows_end_session(struct session_rows *rows, double duration, const char *status,
                       const char *ended_by);
 
-/* `arrival` may be NaN and `raw` NULL. */
+/* `arrival` may be NaN and `raw` NULL. Give it a sample that only advances time too: it gets no
+ * row, but places the changes that follow. */
 void rows_add_sample(struct session_rows *rows, const struct sample *sample, double arrival,
                      const double raw[CHANNEL_COUNT]);
 /* `lost` is a count of samples, or -1 if unknown. */
@@ -50,6 +53,8 @@ void rows_add_change(struct session_rows *rows, double time, const char *kind, c
 /* `value` may be NaN and `data` NULL. */
 void rows_add_event(struct session_rows *rows, double time, const char *name, double value,
                     const json_t *data, const char *origin);
+/* `controls` is an object of numbers by name. */
+void rows_add_shown_controls(struct session_rows *rows, double time, const json_t *controls);
 void rows_add_shown(struct session_rows *rows, double time, const double value[AXIS_COUNT]);
 
 void rows_start_trial(struct session_rows *rows, int64_t trial, double time, const char *name,

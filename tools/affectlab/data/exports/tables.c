@@ -65,8 +65,8 @@ static char *samples_query(const struct export *export, struct problem *problem)
     for (int channel = 0; channel < CHANNEL_COUNT; channel++)
         if (any[channel] || (none && channel <= CHANNEL_SC))
             names = sqlite3_mprintf("%z, %s", names, channel_names[channel]);
-    return sqlite3_mprintf("SELECT session, time%z FROM samples WHERE session = ?1 ORDER BY time",
-                           names);
+    return sqlite3_mprintf(
+        "SELECT session, time%z FROM all_samples WHERE session = ?1 ORDER BY time, number", names);
 }
 
 static char *table_query(const struct export *export, const char *name, struct problem *problem)
