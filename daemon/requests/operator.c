@@ -2,10 +2,11 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "daemon/lib/os/monotonic.h"
-#include "daemon/lib/store/database.h"
+#include "daemon/lib/session/participant.h"
+#include "daemon/lib/store/labels.h"
+#include "daemon/lib/store/row.h"
 #include "daemon/requests/dispatch.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
@@ -17,11 +18,9 @@
 #define LIST_DEFAULT 100
 #define LIST_MOST 10000
 
-static json_t *read_rows(const struct request *request, const char *sql, json_t *parameters,
-                         struct problem *problem)
+static sqlite3 *reader(const struct request *request)
 {
-    return database_query(storage_reader(request_lab(request)->around.storage), sql, parameters,
-                          problem);
+    return storage_reader(request_lab(request)->around.storage);
 }
 
 static void handle_status(struct request *request)
@@ -29,28 +28,40 @@ static void handle_status(struct request *request)
     request_succeed(request, lab_describe(request_lab(request), request_station(request)));
 }
 
-static int read_labels(const json_t *body, const char **participant, const char **notes,
-                       struct problem *problem)
+/* Leaves `*participant` NULL if there is none, and otherwise points it at `code`. */
+static int read_participant(const json_t *body, char code[PARTICIPANT_SIZE],
+                            const char **participant, struct problem *problem)
 {
-    if (field_text(body, "participant", REQUEST_NAME_MOST_BYTES, participant, problem) < 0)
+    const char *text = NULL;
+    if (field_text(body, "participant", REQUEST_NOTE_MOST_BYTES, &text, problem) < 0 ||
+        (text && participant_read(text, code, problem) < 0))
         return -1;
+    *participant = text ? code : NULL;
+    return 0;
+}
+
+static int read_notes(const json_t *body, const char **notes, struct problem *problem)
+{
     return field_text(body, "notes", REQUEST_NOTE_MOST_BYTES, notes, problem);
 }
 
 static json_t *warn_of_reuse(const struct request *request, const char *participant, long session)
 {
     struct problem problem;
-    json_t *warnings = json_array();
-    json_t *rows = read_rows(request,
-                             "SELECT session, started_utc FROM sessions WHERE participant = ?"
-                             " COLLATE NOCASE AND session <> ? ORDER BY session DESC LIMIT 1",
-                             json_pack("[s?, I]", participant, (json_int_t)session), &problem);
-    json_int_t used_in;
-    const char *started;
-    if (json_unpack(rows, "[{s:I, s:s}]", "session", &used_in, "started_utc", &started) == 0)
-        json_array_append_new(
-            warnings, json_sprintf("the code '%s' was already used, in session %lld on %.10s",
-                                   participant, used_in, started));
+    json_t *warnings = json_array(), *row;
+    json_t *rows = participant ? labels_participants(reader(request), session, &problem) : NULL;
+    size_t index;
+    json_array_foreach (rows, index, row) {
+        const char *known = row_text(row, "participant");
+        long used_in = row_integer(row, "session");
+        json_t *question = known ? participant_question(participant, known, used_in) : NULL;
+        if (question)
+            json_array_append_new(warnings, question);
+        else if (known && strcmp(known, participant) == 0)
+            json_array_append_new(
+                warnings, json_sprintf("the code '%s' was already used, in session %ld on %.10s",
+                                       known, used_in, row_text(row, "started_utc")));
+    }
     json_decref(rows);
     return warnings;
 }
@@ -60,12 +71,12 @@ static void handle_session_start(struct request *request)
     struct station *station = request_station(request);
     const char *participant = NULL, *notes = NULL;
     struct problem problem;
-    if (read_labels(request_body(request), &participant, &notes, &problem) < 0) {
+    char code[PARTICIPANT_SIZE];
+    if (read_participant(request_body(request), code, &participant, &problem) < 0 ||
+        read_notes(request_body(request), &notes, &problem) < 0) {
         request_refuse(request, &problem);
         return;
     }
-    if (participant && !*participant)
-        participant = NULL;
     json_t *warnings = warn_of_reuse(request, participant, 0);
     if (station->session.participant)
         json_array_append_new(warnings,
@@ -99,28 +110,22 @@ static void handle_session_list(struct request *request)
         request_refuse(request, &problem);
         return;
     }
-    json_t *rows =
-        read_rows(request,
-                  "SELECT session, uuid, station, participant, notes, started_utc, duration,"
-                  " status, ended_by, previous_session, excluded, simulated, driver, software"
-                  " FROM sessions WHERE (?1 IS NULL OR participant = ?1)"
-                  " AND (?2 IS NULL OR station = ?2) ORDER BY session DESC LIMIT ?3",
-                  json_pack("[s?, s?, i]", participant, station ? station->name : NULL, (int)limit),
-                  &problem);
+    json_t *rows = labels_sessions(reader(request), participant, station ? station->name : NULL,
+                                   (int)limit, &problem);
     if (rows)
         request_succeed(request, json_pack("{s:o}", "sessions", rows));
     else
         request_fail(request, "failed", "%s", problem.text);
 }
 
-struct amendment {
-    long session;
-    const char *participant, *notes, *excluded, *reason; /* an empty text clears its field */
-};
-
-static int read_amendment(const json_t *body, struct amendment *amendment, struct problem *problem)
+static int read_amendment(const json_t *body, char code[PARTICIPANT_SIZE],
+                          struct amendment *amendment, struct problem *problem)
 {
     double session = 0;
+    if (json_is_false(json_object_get(body, "participant")))
+        amendment->participant = "";
+    else if (read_participant(body, code, &amendment->participant, problem) < 0)
+        return -1;
     if (json_is_false(json_object_get(body, "excluded")))
         amendment->excluded = "";
     else if (field_text(body, "excluded", REQUEST_NOTE_MOST_BYTES, &amendment->excluded, problem) <
@@ -128,7 +133,7 @@ static int read_amendment(const json_t *body, struct amendment *amendment, struc
         return -1;
     if (field_require(body, "session", problem) < 0 ||
         field_number(body, "session", 1, 1e15, &session, problem) < 0 ||
-        read_labels(body, &amendment->participant, &amendment->notes, problem) < 0 ||
+        read_notes(body, &amendment->notes, problem) < 0 ||
         field_text(body, "reason", REQUEST_NOTE_MOST_BYTES, &amendment->reason, problem) < 0)
         return -1;
     amendment->session = (long)session;
@@ -137,38 +142,17 @@ static int read_amendment(const json_t *body, struct amendment *amendment, struc
     return 0;
 }
 
-#define AMENDING(field)                                                                            \
-    "INSERT INTO amendments SELECT session, ?3, '" field "', " field ", nullif(?2, ''), ?4"        \
-    " FROM sessions WHERE session = ?1",                                                           \
-        "UPDATE sessions SET " field " = nullif(?2, '') WHERE session = ?1"
-
-static void amend(struct lab *lab, const struct amendment *amendment, const char *value,
-                  const char *noting_sql, const char *updating_sql)
-{
-    if (!value)
-        return;
-    char utc[UTC_SIZE];
-    database_format_utc((double)time(NULL), utc);
-    struct batch *batch = storage_batch(lab->around.storage);
-    json_int_t session = amendment->session;
-    batch_add(batch, noting_sql,
-              json_pack("[I, s, s, s?]", session, value, utc, amendment->reason));
-    batch_add(batch, updating_sql, json_pack("[I, s]", session, value));
-}
-
 static void handle_session_amend(struct request *request)
 {
     struct lab *lab = request_lab(request);
     struct amendment amendment = {0};
     struct problem problem;
-    if (read_amendment(request_body(request), &amendment, &problem) < 0) {
+    char code[PARTICIPANT_SIZE];
+    if (read_amendment(request_body(request), code, &amendment, &problem) < 0) {
         request_refuse(request, &problem);
         return;
     }
-    json_t *rows = read_rows(request, "SELECT 1 FROM sessions WHERE session = ?",
-                             json_pack("[I]", (json_int_t)amendment.session), &problem);
-    bool exists = json_array_size(rows) > 0;
-    json_decref(rows);
+    bool exists = labels_session_exists(reader(request), amendment.session);
     for (size_t i = 0; i < lab->station_count; i++) {
         if (lab->stations[i]->session.number == amendment.session) {
             exists = true;
@@ -181,9 +165,7 @@ static void handle_session_amend(struct request *request)
     }
     for (size_t i = 0; amendment.participant && i < lab->station_count; i++)
         TELL_SERVICES(lab->stations[i], relabel, amendment.session, amendment.participant);
-    amend(lab, &amendment, amendment.participant, AMENDING("participant"));
-    amend(lab, &amendment, amendment.notes, AMENDING("notes"));
-    amend(lab, &amendment, amendment.excluded, AMENDING("excluded"));
+    labels_amend(storage_batch(lab->around.storage), &amendment);
     request_succeed(request,
                     json_pack("{s:I, s:o}", "session", (json_int_t)amendment.session, "warnings",
                               warn_of_reuse(request, amendment.participant, amendment.session)));
