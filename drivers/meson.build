@@ -9,3 +9,6 @@ install_headers('affectd_driver.h', subdir: 'affectd')
 import('pkgconfig').generate(name: 'affectd-driver', subdirs: 'affectd',
   description: 'Header for building affectd sensor drivers',
   variables: {'driverdir': '${prefix}' / driver_dir})
+
+# No plugin: the daemon and the embedded engine link it.
+heart_rate_sources = files('heart_rate.c')
