@@ -1,4 +1,5 @@
 model_sources += files(
+  'distributions.c',
   'memory.c',
   'names.c',
   'printable.c',

@@ -2,8 +2,12 @@
 
 #include <math.h>
 
+#include "model/base/distributions.h"
+
 #define TERMS_MOST (DIMENSIONS_MOST * ORDER_MOST)
 #define REACTIONS_PER_ORDER 5
+#define P_TO_ENTER 0.01
+#define P_TO_STAY 0.015
 #define TAPER_SD 2.0
 #define BORROWED_DEGREES 2.0      /* the weight of everybody's spread in a small sample's */
 #define PLAYER_VARIANCE_LEAST 0.1 /* of the trial variance, so that no event counts for nothing */
@@ -86,12 +90,10 @@ static void sweep(struct scatter *scatter, int term)
     scatter->sums[term][term] = 1 / pivot;
 }
 
-/* The F that has p = 0.01, from the Cornish-Fisher series for Student's t. */
-static double critical_f(double degrees)
+/* Whether a term that explains `explained` is significant at `level` against what is left. */
+static bool is_significant(double explained, double left, double degrees, double level)
 {
-    double t =
-        2.5758 + (4.9166 + (8.8348 + (12.144 + 12.05 / degrees) / degrees) / degrees) / degrees;
-    return t * t;
+    return left <= 0 || student_test(sqrt(explained * degrees / left), degrees) < level;
 }
 
 /* By how much the residual sum of squares moves when the term is swept. */
@@ -108,7 +110,7 @@ static int next_step(const struct scatter *now, const struct scatter *first, con
     int best = -1;
     for (int term = 0; term < now->terms; term++) {
         if (inside[term]) {
-            if (worth(now, term) * now->degrees < 0.9 * critical_f(now->degrees) * unexplained)
+            if (!is_significant(worth(now, term), unexplained, now->degrees, P_TO_STAY))
                 return term;
             continue;
         }
@@ -121,7 +123,7 @@ static int next_step(const struct scatter *now, const struct scatter *first, con
     }
     double left = now->degrees - 1;
     bool earns = left >= 3 && best_worth > 1e-10 &&
-                 best_worth * left > critical_f(left) * (unexplained - best_worth);
+                 is_significant(best_worth, unexplained - best_worth, left, P_TO_ENTER);
     return earns ? best : -1;
 }
 

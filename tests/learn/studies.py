@@ -130,3 +130,27 @@ def through_the_body(folder, seed, people=30, direct=0.0):
     study.columns["f0"] += 2 * study.columns["height"]
     study.plant({"f0": 1.2, "height": direct})
     return study
+
+
+def rated(folder, seed, people=6, trials=9, features=12, states=1, correlation=0.0, tastes=0.0):
+    """Pairs made from ratings of 1 to 5, so that they share trials.
+
+    Each state has ratings of its own. Those of state N correlate so with feature N, and with
+    `tastes` each person also has a liking of their own for it, whose mean is zero.
+    """
+    random = np.random.default_rng(seed)
+    own = random.normal(size=(people, trials, features))
+    values = own * random.lognormal(0, 0.5, (people, 1, 1)) + random.normal(size=(people, 1, 1))
+    rows = [[f"{p}-{t}", p, *values[p, t]] for p in range(people) for t in range(trials)]
+    header = ["id", "subject", *(f"f{i}" for i in range(features))]
+    objects = write_csv(Path(folder) / "objects.csv", header, rows)
+    rows = []
+    correlation /= 0.95  # which is what cutting into five grades leaves of it
+    for state in range(states):
+        slopes = correlation + tastes * random.normal(size=(people, 1))
+        noise = (1 - correlation**2) ** 0.5 * random.normal(size=(people, trials))
+        ratings = np.digitize(slopes * own[:, :, state % features] + noise, [-1.3, -0.4, 0.4, 1.3])
+        higher = np.argwhere(ratings[:, :, None] > ratings[:, None, :])
+        rows += [[p, f"{p}-{one}", f"{p}-{other}", f"s{state}"] for p, one, other in higher]
+    pairs = write_csv(Path(folder) / "pairs.csv", ["subject", "preferred", "other", "state"], rows)
+    return ["--objects", objects, "--pairs", pairs]

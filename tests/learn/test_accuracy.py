@@ -6,6 +6,7 @@ import os
 import numpy as np
 import pytest
 from learn.accuracy import noise_figures, real_accuracy, steering_figures
+from learn.false_findings import training_figures
 from learn.studies import Study, read_csv, through_the_body, write_csv
 from scipy.optimize import minimize
 
@@ -20,6 +21,12 @@ def test_noise_scores_as_noise(tmp_path):
     assert 0.45 <= figures["nested"] <= 0.55
     assert figures["significant"] <= 0.1
     assert figures["the paper's way"] > 0.65
+
+
+@pytest.mark.plain
+def test_random_ratings_are_no_finding(tmp_path):
+    figures = training_figures(tmp_path, 400 if FULL else 60, permutations=19, features=6)
+    assert max(figures.values()) <= 0.12, figures
 
 
 @pytest.mark.plain

@@ -220,9 +220,24 @@ static void parents_go_by_rank_and_cross_uniformly(void **state)
 
 #define WITH_DATA(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
+static void median_is_the_middle_of_the_sorted_values(void **state)
+{
+    (void)state;
+    struct random random = random_seeded(1, 0);
+    for (size_t count = 1; count <= 40; count++) {
+        double values[40];
+        for (size_t i = 0; i < count; i++)
+            values[i] = (double)random_below(&random, 12);
+        double median = sample_median(values, count);
+        sample_sort(values, count);
+        assert_true(median == sorted_quantile(values, count, 0.5));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(median_is_the_middle_of_the_sorted_values),
         cmocka_unit_test(statistics_match_references),
         WITH_DATA(folds_keep_participants_whole),
         WITH_DATA(held_out_pairs_do_not_touch_scaling),

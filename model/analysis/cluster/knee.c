@@ -21,15 +21,6 @@ struct core {
     struct merge *merges;
 };
 
-static double median_of(const double *values, size_t count)
-{
-    double sorted[PLAYERS_MOST];
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = values[i];
-    sample_sort(sorted, count);
-    return sorted_quantile(sorted, count, 0.5);
-}
-
 /* Two or three who are far from the crowd, but nearer to each other, may be a small kind. */
 static bool has_company(const float *row, const double *nearest, size_t players, size_t player,
                         double limit)
@@ -47,11 +38,12 @@ static void choose_members(const float *matrix, size_t players, size_t least, st
         nearest[i] = INFINITY;
         for (size_t j = 0; j < players; j++)
             nearest[i] = j == i ? nearest[i] : fmin(nearest[i], matrix[i * players + j]);
+        away[i] = nearest[i];
     }
-    double median = median_of(nearest, players);
+    double median = sample_median(away, players);
     for (size_t i = 0; i < players; i++)
         away[i] = fabs(nearest[i] - median);
-    double sd = 1.4826 * median_of(away, players);
+    double sd = 1.4826 * sample_median(away, players);
     double limit = fmax(LONER_RATIO * median, median + LONER_DEVIATIONS * sd);
     for (size_t i = 0; i < players; i++)
         if (nearest[i] <= limit || has_company(matrix + i * players, nearest, players, i, limit))

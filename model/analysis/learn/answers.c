@@ -47,7 +47,9 @@ static struct sorted_answer *sort_answers(const struct ordered_answer *answers, 
 struct order_effect order_effect(const struct ordered_answer *answers, size_t count)
 {
     struct sorted_answer *sorted = sort_answers(answers, count);
-    struct order_effect effect = {.r = NAN, .p = NAN};
+    struct order_effect effect = {.r = NAN, .p = NAN, .p_participants = NAN};
+    size_t leaning_first = 0, leaning_second = 0;
+    long lean = 0;
     for (size_t start = 0, end = 0; start < count; start = end) {
         size_t turn = start;
         while (end < count &&
@@ -57,6 +59,13 @@ struct order_effect order_effect(const struct ordered_answer *answers, size_t co
             effect.cases++;
             effect.firsts += sorted[one].prefers_first && sorted[other].prefers_first;
             effect.seconds += !sorted[one].prefers_first && !sorted[other].prefers_first;
+            lean += sorted[one].prefers_first + sorted[other].prefers_first - 1;
+        }
+        if (end == count ||
+            sorted[end].key[KEY_PARTICIPANT] != sorted[start].key[KEY_PARTICIPANT]) {
+            leaning_first += lean > 0;
+            leaning_second += lean < 0;
+            lean = 0;
         }
     }
     free(sorted);
@@ -64,6 +73,7 @@ struct order_effect order_effect(const struct ordered_answer *answers, size_t co
         size_t for_first = effect.cases + effect.firsts - effect.seconds;
         effect.r = ((double)effect.firsts - (double)effect.seconds) / effect.cases;
         effect.p = sign_test(for_first, 2 * effect.cases - for_first);
+        effect.p_participants = fmin(1, 2 * sign_test(leaning_first, leaning_second));
     }
     return effect;
 }

@@ -10,10 +10,11 @@ struct ordered_answer {
 };
 
 struct order_effect {
-    size_t cases;   /* N: one participant answered about two variants in both orders */
-    size_t firsts;  /* K: preferred the first game both times */
-    size_t seconds; /* J: preferred the second both times */
-    double r, p;    /* NaN without cases; p is one-sided */
+    size_t cases;          /* N: one participant answered about two variants in both orders */
+    size_t firsts;         /* K: preferred the first game both times */
+    size_t seconds;        /* J: preferred the second both times */
+    double r, p;           /* NaN without cases; p is one-sided, and takes answers as independent */
+    double p_participants; /* two-sided: a sign test of each participant's K - J */
 };
 
 /* Where an order was played more than once, its Nth answer goes with the other order's Nth. */

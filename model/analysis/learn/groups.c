@@ -1,5 +1,6 @@
 #include "model/analysis/learn/groups.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "model/base/memory.h"
@@ -213,6 +214,8 @@ static struct interval summarise(const struct preferences *data, const double *v
         sizes[groups.of_pair[i]]++;
     }
     struct interval interval = method(totals, sizes, groups.count);
+    if (groups.grouping == BY_PAIR)
+        interval.low = interval.high = NAN;
     free(totals);
     groups_release(&groups);
     return interval;

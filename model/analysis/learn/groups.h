@@ -44,6 +44,7 @@ size_t *groups_resample(const struct groups *groups, size_t pair_count, struct r
 void pairs_permute(const struct preferences *data, enum grouping grouping, struct random *random,
                    struct pair *permuted);
 
-/* The mean of a credit from 0 to 1 per pair, and of any value per pair. */
+/* The mean of a credit from 0 to 1 per pair, and of any value per pair. There is no interval
+ * for one participant whose pairs are all linked. */
 struct interval groups_share(const struct preferences *data, const double *credits);
 struct interval groups_mean(const struct preferences *data, const double *values);

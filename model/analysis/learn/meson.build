@@ -1,4 +1,4 @@
-analysis_sources += files('answers.c', 'candidates.c', 'evolve.c', 'groups.c', 'learner.c',
+analysis_sources += files('answers.c', 'association.c', 'candidates.c', 'evolve.c', 'groups.c', 'learner.c',
   'paper.c', 'parallel.c', 'predict.c', 'selection.c', 'design_matrix.c', 'statistics.c', 'training.c',
   'validation.c')
 

@@ -1,22 +1,18 @@
-/* Distributions, summaries and intervals. Safe to call from any thread. */
+/* Summaries, intervals and tests. Safe to call from any thread. */
 #pragma once
 
 #include <stddef.h>
 
+#include "model/base/distributions.h"
 #include "model/base/quantile.h"
+
+#define SIGNIFICANCE 0.05
 
 /* A 95% confidence interval. The ends are NaN where the data cannot give them. */
 struct interval {
     double estimate, low, high;
 };
 
-double normal_density(double z);
-double normal_cdf(double z);
-double normal_quantile(double probability);
-double student_cdf(double t, double degrees);
-double student_quantile(double probability, double degrees);
-/* P(X >= successes) for X ~ Binomial(trials, chance). */
-double binomial_at_least(size_t successes, size_t trials, double chance);
 /* One-sided, in the direction observed. Double it, up to 1, for a two-sided test. */
 double sign_test(size_t positive, size_t negative);
 
@@ -27,7 +23,8 @@ double sample_sd(const double *values, size_t count);
 
 /* Student's interval for the mean. */
 struct interval mean_interval(const double *values, size_t count);
-/* For sum(totals) / sum(sizes), where groups are independent but their members need not be. */
+/* Of sum(totals) / sum(sizes), where groups are independent but their members need not be. */
+double grouped_variance(const double *totals, const double *sizes, size_t groups);
 struct interval grouped_mean_interval(const double *totals, const double *sizes, size_t groups);
 /* Likewise for a share: Wilson's interval at the sample size that the groups are worth. */
 struct interval grouped_share_interval(const double *successes, const double *sizes, size_t groups);

@@ -71,7 +71,8 @@ static void fit_sample(void *context, size_t sample)
 }
 
 /* Student's interval on the bootstrap's standard error, since percentiles are too narrow with few
- * participants. */
+ * participants. A selected input is the best of many, so its interval is one that holds for all of
+ * them at once. */
 static void weight_intervals(const struct preferences *data, const struct method *method,
                              const struct effort *effort, const struct fitted *fitted,
                              struct interval *intervals)
@@ -85,8 +86,11 @@ static void weight_intervals(const struct preferences *data, const struct method
                                   allocate(count * samples, sizeof(double))};
     parallel_for(samples, effort->threads, fit_sample, &bootstrap);
     double groups = (double)bootstrap.groups.count;
-    double errors = student_quantile(0.975, groups - 1) * sqrt(groups / (groups - 1));
+    size_t rivals =
+        method->selection == SELECT_NONE ? 1 : data->candidate_count - data->camera_count;
     for (size_t i = 0; i < count; i++) {
+        double tail = SIGNIFICANCE / 2 / (double)(i < data->camera_count ? 1 : rivals);
+        double errors = student_quantile(1 - tail, groups - 1) * sqrt(groups / (groups - 1));
         double weight = fitted->model->inputs[i].weight;
         double reach = errors * sample_sd(bootstrap.weights + i * samples, samples);
         intervals[i] = (struct interval){weight, weight - reach, weight + reach};

@@ -5,7 +5,6 @@
 #include "model/base/problem.h"
 
 #define PAIRS_LEAST 10
-#define SIGNIFICANCE 0.05
 
 /* Whether the model can be trusted to push a camera axis the right way. */
 enum steering {

@@ -7,6 +7,7 @@
 #include "tools/affectlab/learn/source.h"
 #include "tools/affectlab/learn/summary.h"
 #include "tools/affectlab/learn/wording.h"
+#include "tools/command/show.h"
 
 static const char *report_path;
 static int wants_json;
@@ -24,7 +25,8 @@ static json_t *counts_json(const struct state_summary *state)
 
 static json_t *order_json(const struct order_effect *order)
 {
-    return json_pack("{so so sI sI sI}", "r", json_measure(order->r), "p", json_measure(order->p),
+    return json_pack("{so so so sI sI sI}", "r", json_measure(order->r), "p",
+                     json_measure(order->p), "p_participants", json_measure(order->p_participants),
                      "n", (json_int_t)order->cases, "k", (json_int_t)order->firsts, "j",
                      (json_int_t)order->seconds);
 }
@@ -34,12 +36,12 @@ static json_t *links_json(const struct feature_link *links, size_t count)
     json_t *features = json_object();
     for (const struct feature_link *link = links; link < links + count; link++) {
         json_t *name = json_text(link->name);
-        json_object_set_new(features, json_string_value(name),
-                            json_pack("{so so sI so so}", "c", json_measure(link->correlation.c),
-                                      "p", json_measure(link->correlation.p), "n",
-                                      (json_int_t)link->correlation.pairs, "p_holm",
-                                      json_measure(link->p_holm), "p_fdr",
-                                      json_measure(link->p_false_discovery)));
+        json_object_set_new(
+            features, json_string_value(name),
+            json_pack("{so so sI so so so}", "c", json_measure(link->correlation.c), "p",
+                      json_measure(link->correlation.p), "n", (json_int_t)link->correlation.pairs,
+                      "p_uncorrected", json_measure(link->p_uncorrected), "p_holm",
+                      json_measure(link->p_holm), "p_fdr", json_measure(link->p_false_discovery)));
         json_decref(name);
     }
     return features;
@@ -55,8 +57,8 @@ static json_t *summary_json(const struct summary *summary, json_t *notes)
         json_object_set_new(correlations, state->state,
                             links_json(state->links, summary->link_count));
     }
-    return json_pack("{so so so sO}", "counts", counts, "order", order, "correlations",
-                     correlations, "notes", notes);
+    return json_pack("{so so so ss sO}", "counts", counts, "order", order, "correlations",
+                     correlations, "method", summary_method, "notes", notes);
 }
 
 static void print_state(const struct summary *summary, size_t index)
@@ -69,16 +71,18 @@ static void print_state(const struct summary *summary, size_t index)
         printf("  preferred the first game %zu times and the second %zu\n",
                state->tally.choices[STORED_FIRST], state->tally.choices[STORED_SECOND]);
     if (state->order.cases)
-        printf("  order of play: r %+.3f, p %s (N %zu)\n", state->order.r,
+        printf("  order of play: r %+.3f, p %s over participants (the paper's p %s, N %zu)\n",
+               state->order.r, words_p(state->order.p_participants).text,
                words_p(state->order.p).text, state->order.cases);
     else
         puts("  order of play: nobody answered about the same two variants in both orders");
     const struct feature_link **listed = summary_significant(summary, index);
+    if (!*listed || !((*listed)->p_holm < SIGNIFICANCE))
+        puts("  no feature is significant after Holm's correction");
     for (const struct feature_link **link = listed; *link; link++)
-        printf("  %-20s c %+.3f   p %-6s   corrected p %s\n", (*link)->name, (*link)->correlation.c,
-               words_p((*link)->correlation.p).text, words_p((*link)->p_holm).text);
-    if (!*listed)
-        puts("  no feature reaches p < 0.05");
+        show_line("  %-20s corrected p %-6s   the paper's c %+.3f and p %s", (*link)->name,
+                  words_p((*link)->p_holm).text, (*link)->correlation.c,
+                  words_p((*link)->correlation.p).text);
     free(listed);
 }
 

@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "model/analysis/learn/training.h"
+#include "model/analysis/learn/association.h"
+#include "model/analysis/learn/statistics.h"
 #include "model/base/memory.h"
 #include "tools/affectlab/learn/source.h"
 
@@ -44,12 +45,9 @@ static struct feature_link *links_of(const struct preferences *data)
         const struct input *input = &candidate->input;
         snprintf(links[i].name, sizeof links[i].name, "%s",
                  candidate->values ? input->name : axis_names[input->axis]);
-        struct correlation found =
-            correlate(candidate->values ? candidate->values : candidate->units, data->pairs,
-                      data->pair_count);
-        links[i].correlation = found;
-        /* The paper picks each tail after looking, which is a two-sided test at twice the level. */
-        p[i] = found.larger + found.smaller ? fmin(1, 2 * found.p) : NAN;
+        const double *values = candidate->values ? candidate->values : candidate->units;
+        links[i].correlation = correlate(values, data->pairs, data->pair_count);
+        links[i].p_uncorrected = p[i] = association_test(values, data);
     }
     adjust_holm(p, count, holm);
     adjust_false_discovery(p, count, discovery);
@@ -90,7 +88,7 @@ static int by_strength(const void *left, const void *right)
 {
     const struct feature_link *a = *(const struct feature_link *const *)left;
     const struct feature_link *b = *(const struct feature_link *const *)right;
-    double gap = fabs(b->correlation.c) - fabs(a->correlation.c);
+    double gap = fmin(a->p_uncorrected, 1) - fmin(b->p_uncorrected, 1);
     return gap != 0 ? (gap > 0) - (gap < 0) : (a > b) - (a < b);
 }
 
@@ -99,7 +97,8 @@ const struct feature_link **summary_significant(const struct summary *summary, s
     const struct feature_link **listed = allocate(summary->link_count + 1, sizeof *listed);
     size_t count = 0;
     for (size_t i = 0; i < summary->link_count; i++)
-        if (summary->states[state].links[i].correlation.p < SIGNIFICANCE)
+        if (summary->states[state].links[i].correlation.p < SIGNIFICANCE ||
+            summary->states[state].links[i].p_uncorrected < SIGNIFICANCE)
             listed[count++] = &summary->states[state].links[i];
     qsort(listed, count, sizeof *listed, by_strength);
     return listed;

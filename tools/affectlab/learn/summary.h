@@ -7,9 +7,9 @@
 
 struct feature_link {
     char name[INPUT_NAME_SIZE];
-    struct correlation correlation;
-    /* Two-sided, and corrected for all the features of this state. */
-    double p_holm, p_false_discovery;
+    struct correlation correlation; /* the paper's */
+    /* From association_test: alone, and corrected for all the features of this state. */
+    double p_uncorrected, p_holm, p_false_discovery;
 };
 
 struct state_summary {
@@ -26,8 +26,12 @@ struct summary {
     bool in_playing_order;
 };
 
+/* Which figures are the paper's, and which to believe. */
+extern const char summary_method[];
+
 struct summary summary_create(const struct observations *observations);
 void summary_release(struct summary *summary);
-/* The links that the paper would list (p < 0.05), strongest first; ends with NULL. Free it. */
+/* The links that either test puts under 0.05 before correction, surest first; ends with NULL. Free
+ * it. */
 const struct feature_link **summary_significant(const struct summary *summary, size_t state);
 void summary_report(const struct summary *summary, struct report *report);

@@ -1,9 +1,15 @@
 #include <stdlib.h>
 
-#include "model/analysis/learn/training.h"
 #include "model/base/memory.h"
 #include "tools/affectlab/learn/summary.h"
 #include "tools/affectlab/learn/wording.h"
+
+const char summary_method[] =
+    "c and p are the paper's: c is the share of pairs in which the preferred trial had the larger "
+    "value, less the share in which it had the smaller, and p is a one-sided sign test that takes "
+    "pairs as independent. Judge by the corrected values (Holm's, and the false discovery rate, "
+    "within each state). They come from a two-sided test that allows for pairs that share trials "
+    "and for participants who disagree.";
 
 static void plot_counts(const struct summary *summary, struct report *report)
 {
@@ -44,7 +50,7 @@ static void report_counts(const struct summary *summary, struct report *report)
 static void report_order(const struct summary *summary, struct report *report)
 {
     report_heading(report, "Order of play (the paper's Table 1)");
-    REPORT_TABLE(report, "State", "N", "K", "J", "r", "p");
+    REPORT_TABLE(report, "State", "N", "K", "J", "r", "The paper's p", "p over participants");
     for (size_t i = 0; i < summary->state_count; i++) {
         const struct order_effect *order = &summary->states[i].order;
         report_cell(report, "%s", summary->states[i].state);
@@ -53,14 +59,16 @@ static void report_order(const struct summary *summary, struct report *report)
         report_cell(report, "%zu", order->seconds);
         report_number(report, order->r, 3);
         report_cell(report, "%s", words_p(order->p).text);
-        if (order->p < SIGNIFICANCE)
+        report_cell(report, "%s", words_p(order->p_participants).text);
+        if (order->p_participants < SIGNIFICANCE)
             report_emphasise(report);
     }
     report_note(report,
                 "N counts the cases where one participant gave clear answers about the same two "
                 "variants in both orders. They preferred the first game both times in K cases and "
-                "the second in J. r = (K - J) / N, and p is the one-sided tail of "
-                "Binomial(2N, 1/2) at N + K - J.");
+                "the second in J. r = (K - J) / N, and the paper's p is the one-sided tail of "
+                "Binomial(2N, 1/2) at N + K - J. Judge by the last column, a two-sided sign test "
+                "of each participant's K - J.");
 }
 
 static void report_link(const char *state, const struct feature_link *link, struct report *report)
@@ -86,7 +94,8 @@ static void report_correlations(const struct summary *summary, struct report *re
         const struct feature_link **listed = summary_significant(summary, i);
         for (size_t row = 0; listed[row]; row++) {
             if (!rows++)
-                REPORT_TABLE(report, "State", "Feature", "Pairs", "c", "p", "p (Holm)", "p (FDR)");
+                REPORT_TABLE(report, "State", "Feature", "Pairs", "The paper's c", "The paper's p",
+                             "p (Holm)", "p (FDR)");
             report_link(summary->states[i].state, listed[row], report);
         }
         free(listed);
@@ -94,13 +103,9 @@ static void report_correlations(const struct summary *summary, struct report *re
     if (!rows)
         report_paragraph(report, "No feature reaches p < 0.05.");
     report_note(report,
-                "c is the share of pairs in which the preferred game had the larger value, less "
-                "the share in which it had the smaller. As in the paper, p is a one-sided sign "
-                "test that takes pairs as independent, and every feature with p < 0.05 is listed: "
-                "of %zu features, chance alone lists up to %.1f per state. The corrected values "
-                "(Holm's, and the false discovery rate) are two-sided, within each state; bold "
-                "ones are under 0.05.",
-                summary->link_count, 2 * SIGNIFICANCE * summary->link_count);
+                "%s Of %zu features, those with any p under 0.05 are listed, as chance alone "
+                "makes some. Only the bold ones are findings.",
+                summary_method, summary->link_count);
 }
 
 void summary_report(const struct summary *summary, struct report *report)

@@ -106,7 +106,9 @@ void train_methods(struct report *report, const struct plan *plan, const struct 
             lone ? " (or, where there was only one, of pairs that share no trial)" : "");
     if (plan->permutations)
         describe_permutations(text, plan, outcomes, count);
-    fprintf(text, "The intervals of weights come from %zu bootstrap samples of the same groups.",
+    fprintf(text,
+            "The intervals of weights come from %zu bootstrap samples of the same groups, with "
+            "Bonferroni's correction for selected features.",
             bootstrap_count(&plan->method));
     fclose(text);
     report_heading(report, "Methods");

@@ -216,12 +216,12 @@ static void plot_evidence(struct report *report, const struct training *training
 static void report_models(const struct page *page)
 {
     report_heading(page->report, "Models and weights (the paper's Table 4)");
-    report_note(page->report,
-                "Brackets hold 95%% intervals. The camera-only effect is an input's weight in a "
-                "model of the camera alone. Where "
-                "the camera acts through the body, physiology can absorb that weight or reverse "
-                "it. Intervals take the selected inputs as given, so those of selected features "
-                "are too sure.");
+    report_note(
+        page->report,
+        "Brackets hold 95%% intervals. The camera-only effect is an input's weight in a "
+        "model of the camera alone. Where "
+        "the camera acts through the body, physiology can absorb that weight or reverse "
+        "it. A selected feature's interval is widened for the number that it was chosen from.");
     for (size_t i = 0; i < page->count; i++) {
         const struct outcome *outcome = &page->outcomes[i];
         report_subheading(page->report, "%s", page->states[i]);
