@@ -3,10 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "daemon/lib/os/log.h"
 #include "daemon/lib/store/database.h"
 #include "model/base/memory.h"
+#include "proto/files/output.h"
 #include "proto/json/file.h"
 
 #define TOKEN_LEAST_BYTES 16
@@ -28,7 +30,8 @@ char *operator_token(const char *path)
     database_new_uuid(random);
     char *line = text_format("%s\n", random);
     mode_t mask = umask(027);
-    if (file_put(path, line, strlen(line), &problem) < 0)
+    unlink(path); /* a link there must not be followed */
+    if (output_write(path, line, strlen(line), &problem) < 0)
         log_warning("the console's link will change at the next start: %s", problem.text);
     umask(mask);
     free(line);

@@ -1,9 +1,11 @@
+proto_deps += zlib
 proto_sources += files(
   'capture.c',
   'cluster_describe.c',
   'cluster_file.c',
   'model_read.c',
   'model_write.c',
+  'output.c',
   'recording.c',
   'study.c',
   'table.c',

@@ -1,14 +1,13 @@
 #include "proto/json/file.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "model/base/memory.h"
+#include "model/base/names.h"
 
 #define READ_STEP 65536
 
@@ -63,73 +62,34 @@ json_t *json_file_read(const char *path, size_t most_bytes, struct problem *prob
     return value;
 }
 
-static bool write_whole(const char *path, const char *mode, const void *bytes, size_t size)
-{
-    FILE *file = fopen(path, mode);
-    if (!file)
-        return false;
-    bool written = fwrite(bytes, 1, size, file) == size && fflush(file) == 0 &&
-                   (fsync(fileno(file)) == 0 || errno == EINVAL);
-    return fclose(file) == 0 && written;
-}
-
-int refuse_database_as_output(const char *path, struct problem *problem)
+static bool is_database(const char *path)
 {
     struct stat status;
     char start[16] = "";
     FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
     if (!file)
-        return 0;
+        return false;
     start[fread(start, 1, sizeof start - 1, file)] = '\0';
     fclose(file);
-    if (strcmp(start, "SQLite format 3") == 0)
+    return strcmp(start, "SQLite format 3") == 0;
+}
+
+int refuse_database_as_output(const char *path, struct problem *problem)
+{
+    static const char *const companions[] = {"-wal", "-shm", "-journal", "-unsaved", "-lost"};
+    if (is_database(path))
         return problem_set(problem, "%s is a database, and will not be overwritten", path);
-    return 0;
-}
-
-int file_put(const char *path, const void *bytes, size_t size, struct problem *problem)
-{
-    sigset_t stopping, before;
-    sigemptyset(&stopping);
-    sigaddset(&stopping, SIGINT);
-    sigaddset(&stopping, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &stopping, &before);
-    char *draft = text_format("%s.%d.part", path, getpid());
+    char *real = realpath(path, NULL), *stem = real ? real : text_copy(path);
+    char *suffix = strrchr(stem, '-');
     int result = 0;
-    if (!write_whole(draft, "wbxe", bytes, size) || rename(draft, path) != 0) {
-        result = problem_set(problem, "%s: %s", path, strerror(errno));
-        unlink(draft);
+    if (suffix && name_find(suffix, companions, COUNT_OF(companions)) >= 0) {
+        *suffix = '\0';
+        if (is_database(stem))
+            result = problem_set(problem,
+                                 "%s is part of the database %s, and will not be "
+                                 "overwritten",
+                                 path, stem);
     }
-    free(draft);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return result;
-}
-
-int file_replace(const char *path, const void *bytes, size_t size, struct problem *problem)
-{
-    if (refuse_database_as_output(path, problem) != 0)
-        return -1;
-    /* Renaming would replace /dev/null or a pipe with a file. */
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_whole(path, "wbe", bytes, size)
-                   ? 0
-                   : problem_set(problem, "%s: %s", path, strerror(errno));
-
-    char *target = realpath(path, NULL);
-    int result = file_put(target ? target : path, bytes, size, problem);
-    free(target);
-    return result;
-}
-
-int json_file_write(const char *path, const json_t *value, struct problem *problem)
-{
-    char *text = json_dumps(value, JSON_INDENT(2));
-    if (!text)
-        return problem_set(problem, "%s: nothing valid to write", path);
-    size_t length = strlen(text);
-    text[length] = '\n';
-    int result = file_replace(path, text, length + 1, problem);
-    free(text);
+    free(stem);
     return result;
 }

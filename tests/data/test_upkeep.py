@@ -21,7 +21,7 @@ def columns(database, table):
 
 def fill_every_table(database, session, mark):
     """One more row in each, with `mark` in every text."""
-    for table in tables(database) - {"sessions"}:
+    for table in tables(database) - {"sessions", "engine_revisions"}:
         values = {
             name: session if name.split("_")[-1] == "session" else mark if kind == "TEXT" else 777
             for name, kind in columns(database, table).items()

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "model/base/memory.h"
-#include "proto/json/file.h"
+#include "proto/files/output.h"
 #include "tools/report/drawing.h"
 #include "tools/report/markup.h"
 
@@ -139,7 +139,7 @@ int report_finish(struct report *report, const char *path, struct problem *probl
     fputs("</body></html>\n", report->out);
     int status = fflush(report->out) != 0 || ferror(report->out)
                      ? problem_set(problem, "%s: out of memory", path)
-                     : file_replace(path, report->page, report->size, problem);
+                     : output_write(path, report->page, report->size, problem);
     report_discard(report);
     return status;
 }

@@ -14,6 +14,7 @@
 
 #include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
+#include "proto/files/output.h"
 #include "proto/json/fields.h"
 
 #define APPLICATION_ID 0x61666664 /* "affd" */
@@ -163,7 +164,9 @@ sqlite3 *database_open(const char *path, enum database_mode mode, struct problem
         sqlite3_close(database);
         return NULL;
     }
-    if (had_log_files && mode != DATABASE_READ)
+    if (mode == DATABASE_READ)
+        output_keep_private(path);
+    else if (had_log_files)
         database_keep_log_files(database);
     return database;
 }

@@ -7,11 +7,11 @@
 #include "model/base/memory.h"
 #include "model/base/names.h"
 #include "proto/files/cluster_file.h"
+#include "proto/files/output.h"
 #include "proto/json/fields.h"
 #include "tools/affectlab/cluster/attributes.h"
 #include "tools/affectlab/cluster/results.h"
 #include "tools/affectlab/cluster/what_if.h"
-#include "tools/affectlab/data/output.h"
 #include "tools/command/command.h"
 
 #define DRAWS_MOST 1000000
@@ -224,11 +224,11 @@ static int write_file(const struct results *results, const char *path,
 {
     if (!path)
         return 0;
-    const char *draft = draft_begin(path, DRAFT_FILE, problem);
-    FILE *file = draft ? output_open(NULL, draft, problem) : NULL;
+    FILE *file =
+        path == out_path ? output_open_shared(path, problem) : output_open(NULL, path, problem);
     if (file)
         write(results, file);
-    return draft_end(output_close(file, file ? 0 : -1, problem), problem);
+    return output_close(file, 0, problem);
 }
 
 /* Beside the cluster file, unless that is a device or a pipe. NULL for none; free it. */

@@ -1,11 +1,8 @@
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "tools/affectlab/data/output.h"
+#include "proto/files/output.h"
 #include "tools/affectlab/data/selection.h"
 
 static char *out;
@@ -18,26 +15,17 @@ static const struct poptOption options[] = {
     POPT_TABLEEND,
 };
 
-static int flush_to_disk(const char *path, struct problem *problem)
-{
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    int result = file >= 0 && fsync(file) == 0 ? 0 : problem_set(problem, "%s", strerror(errno));
-    if (file >= 0)
-        close(file);
-    return result;
-}
-
 /* Returns {sessions, recording}, or NULL if the copy is not sound. */
 static json_t *check_copy(const char *path, struct problem *problem)
 {
-    sqlite3 *copy = database_open(path, DATABASE_READ, problem);
-    json_t *facts = !copy ? NULL
-                          : archive_row(copy,
-                                        "SELECT count(*) AS sessions,"
-                                        " count(*) FILTER (WHERE status = 'open') AS recording,"
-                                        " (SELECT * FROM pragma_quick_check(1)) AS verdict"
-                                        " FROM sessions",
-                                        NULL, problem);
+    sqlite3 *copy;
+    sqlite3_open_v2(path, &copy, SQLITE_OPEN_READONLY, NULL);
+    json_t *facts = archive_row(copy,
+                                "SELECT count(*) AS sessions,"
+                                " count(*) FILTER (WHERE status = 'open') AS recording,"
+                                " (SELECT * FROM pragma_quick_check(1)) AS verdict"
+                                " FROM sessions",
+                                NULL, problem);
     sqlite3_close(copy);
     if (facts && strcmp(row_text(facts, "verdict"), "ok") != 0) {
         problem_set(problem, "the copy is damaged: %s", row_text(facts, "verdict"));
@@ -53,8 +41,7 @@ static json_t *copy_into(sqlite3 *database, const char *draft, struct problem *p
     char *sql = sqlite3_mprintf("VACUUM INTO %Q", draft);
     int result = run_script(database, sql, problem);
     sqlite3_free(sql);
-    json_t *facts =
-        result == 0 && flush_to_disk(draft, problem) == 0 ? check_copy(draft, problem) : NULL;
+    json_t *facts = result == 0 ? check_copy(draft, problem) : NULL;
     if (!facts)
         problem_prefix(problem, "copying %s to %s: ", selection.database, out);
     return facts;
@@ -70,10 +57,10 @@ static int run(int operand_count, const char *const *operands)
     warn_of_unsaved(selection.database);
     struct problem problem;
     sqlite3 *database = database_open(selection.database, DATABASE_READ, &problem);
-    const char *draft = database ? draft_begin(out, DRAFT_NEW_FILE, &problem) : NULL;
+    const char *draft = database ? draft_begin(out, DRAFT_FILE, &problem) : NULL;
     json_t *facts = draft ? copy_into(database, draft, &problem) : NULL;
     sqlite3_close(database);
-    int result = draft_end(facts ? 0 : -1, &problem);
+    int result = draft_end(draft, facts ? 0 : -1, &problem);
     if (result == 0 && as_json)
         command_print_json(json_incref(facts));
     else if (result == 0)

@@ -2,8 +2,8 @@
 #include <strings.h>
 
 #include "model/base/memory.h"
+#include "proto/files/output.h"
 #include "tools/affectlab/data/exports/exports.h"
-#include "tools/affectlab/data/output.h"
 #include "tools/affectlab/data/selection.h"
 
 enum {
@@ -56,34 +56,39 @@ static int check_options(int format, struct problem *problem)
     return 0;
 }
 
-static int write_draft(struct export *export, int format, const char *draft,
-                       struct problem *problem)
+static int write_folder(struct export *export, int format, struct problem *problem)
 {
-    if (format == EXPORT_BIDS)
-        return export_bids(export, draft, task ? task : "game", problem);
-    if (format == EXPORT_PLT)
-        return export_plt(export, draft, problem);
-    if (wants_folder(format))
-        return export_all_tables(export, draft, problem);
-    FILE *file = draft ? output_open(NULL, draft, problem) : stdout;
-    int result = file ? export_table(export, table ? table : "samples", file, problem) : -1;
-    return draft ? output_close(file, result, problem) : result;
+    const char *folder = draft_begin(out, DRAFT_FOLDER, problem);
+    if (!folder)
+        return -1;
+    int result = format == EXPORT_BIDS  ? export_bids(export, folder, task ? task : "game", problem)
+                 : format == EXPORT_PLT ? export_plt(export, folder, problem)
+                                        : export_all_tables(export, folder, problem);
+    return draft_end(folder, result, problem);
+}
+
+static int write_table(struct export *export, struct problem *problem)
+{
+    const char *name = table ? table : "samples";
+    if (!out) {
+        output_protect_redirection(stdout);
+        return export_table(export, name, stdout, problem);
+    }
+    FILE *file = output_open(NULL, out, problem);
+    return output_close(file, file ? export_table(export, name, file, problem) : -1, problem);
 }
 
 static int write_export(int format, struct problem *problem)
 {
-    const char *draft = NULL;
-    /* First, since closing any descriptor of an open database would drop SQLite's locks. */
-    if (out &&
-        !(draft = draft_begin(out, wants_folder(format) ? DRAFT_FOLDER : DRAFT_FILE, problem)))
-        return draft_end(-1, problem);
     struct export export = {archive_snapshot(selection.database, problem), .rules = rules};
     export.sessions = export.database ? selection_sessions(export.database, problem) : NULL;
-    int result = export.sessions ? write_draft(&export, format, draft, problem) : -1;
+    int result = !export.sessions       ? -1
+                 : wants_folder(format) ? write_folder(&export, format, problem)
+                                        : write_table(&export, problem);
     trial_set_release(&export.trials);
     json_decref(export.sessions);
     sqlite3_close(export.database);
-    return draft_end(result, problem);
+    return result;
 }
 
 static int run(int operand_count, const char *const *operands)

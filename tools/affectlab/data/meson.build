@@ -6,5 +6,4 @@ affectlab_sources += import_format_sources + files('backup.c', 'export.c', 'expo
   'forget.c', 'import.c', 'import_rows.c', 'merge.c', 'merge_database.c',
   'output.c', 'report.c', 'report_plots.c',
   'schema.c', 'selection.c', 'sessions.c', 'summary.c')
-affectlab_deps += zlib
 affectlab_commands += ['import', 'export', 'sessions', 'report', 'merge', 'backup', 'forget']

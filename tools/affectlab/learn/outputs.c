@@ -4,7 +4,7 @@
 
 #include "model/analysis/learn/predict.h"
 #include "model/base/memory.h"
-#include "proto/json/file.h"
+#include "proto/files/output.h"
 
 void outputs_start(struct outputs *outputs)
 {
@@ -40,7 +40,7 @@ void outputs_add(struct outputs *outputs, const struct observations *observation
 int outputs_finish(struct outputs *outputs, const char *path, struct problem *problem)
 {
     fclose(outputs->writer.file);
-    int status = path ? file_replace(path, outputs->text, outputs->size, problem) : 0;
+    int status = path ? output_write(path, outputs->text, outputs->size, problem) : 0;
     free(outputs->text);
     return status;
 }

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "model/base/memory.h"
+#include "proto/files/output.h"
 #include "proto/json/fields.h"
-#include "proto/json/file.h"
 #include "tools/affectlab/learn/destination.h"
 #include "tools/affectlab/learn/outcome.h"
 #include "tools/affectlab/learn/outputs.h"
@@ -166,7 +166,7 @@ static int write_models(struct run *run, struct problem *problem)
                                                                outcome->dataset.state)
                                                  : text_copy(given.out);
         json_t *model = outcome_model_file(outcome, &run->plan);
-        status = json_file_write(outcome->model_path, model, problem);
+        status = output_write_json(outcome->model_path, model, problem);
         json_decref(model);
     }
     return status;

@@ -12,6 +12,7 @@
 
 #include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
+#include "proto/files/output.h"
 #include "proto/json/file.h"
 #include "tools/affectlab/study/analysis.h"
 
@@ -64,7 +65,7 @@ static int write_config(const char *goal, struct problem *problem)
         text_format("; Trained on SIMULATED players.\n[station p1]\ndriver = sim\n"
                     "models = models\nwindow = " WINDOW_S "\ngoal = %s\nstudy = adapting\n",
                     goal);
-    int status = file_replace("trained.conf", text, strlen(text), problem);
+    int status = output_write("trained.conf", text, strlen(text), problem);
     free(text);
     return status;
 }
