@@ -30,6 +30,9 @@ names its pages of the manual, which is in @MANUAL@.
 *quality* _REC.csv_
 	Print each second's signal quality.
 
+*responses* _REC.csv_
+	Print each skin conductance response.
+
 ## Camera (control.md, models.md)
 
 *run* [_REC.csv_]

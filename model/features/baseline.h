@@ -11,10 +11,10 @@ struct baseline {
     struct feature_set features; /* its good_share is the baseline's quality */
 };
 
-/* Whether it has the level of a channel: heart rate or skin conductance. */
-bool baseline_covers(const struct baseline *baseline, enum channel channel);
-/* Makes a channel's features missing, as still to be taken. */
-void baseline_forget(struct baseline *baseline, enum channel channel);
-/* Takes a channel's features from an earlier baseline, and widens the interval to hold both. */
-void baseline_adopt(struct baseline *baseline, enum channel channel,
+/* Whether it has the level of a source. That of beats is the heart rate. */
+bool baseline_covers(const struct baseline *baseline, enum feature_source source);
+/* Makes a source's features missing, as still to be taken. */
+void baseline_forget(struct baseline *baseline, enum feature_source source);
+/* Takes a source's features from an earlier baseline, and widens the interval to hold both. */
+void baseline_adopt(struct baseline *baseline, enum feature_source source,
                     const struct baseline *earlier);

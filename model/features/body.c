@@ -7,6 +7,8 @@
 #include "model/features/history.h"
 #include "model/signal/grid.h"
 #include "model/signal/heart.h"
+#include "model/signal/intervals.h"
+#include "model/signal/rate.h"
 #include "model/signal/skin.h"
 
 #define HEART_RATE_COVERED_S 1.5 /* by sound intervals, or the period has no value */
@@ -14,19 +16,33 @@
 #define PROVISIONAL_GOOD_S 15    /* leaves 15 s of the first 30 for a fault to clear */
 #define PROVISIONAL_WITHIN_S 60
 #define REST_GOOD_SHARE 0.6
+#define VARIABILITY_LEAST_HZ 15 /* a slower pulse's beats are timed too coarsely */
+#define SAME_BEAT_S 0.25
 
-/* What the watchers judge; the first channels, in their order. */
-#define WATCHED_COUNT 2
+/* What one of the heart's streams says at this grid sample, and in this heart rate period. */
+struct heart_news {
+    struct verdict verdict;
+    struct beat beats[INTERVALS_BEATS_MOST];
+    size_t beat_count;
+    double period_beats, period_s;
+    double rate_bpm; /* of the last period */
+};
 
 struct body {
     struct grid grid;
-    struct heart heart;
+    struct heart pulse;
+    struct intervals intervals;
+    struct rate rate;
+    struct heart_news heart[HEART_STREAM_COUNT];
+    enum heart_stream beats_from; /* whose beats were last announced */
+    double beat_time;
     struct skin skin;
+    struct response_finder finder;
+    struct skin_response response;
     struct history history;
     int64_t index;
     double time;
-    bool ever_good[WATCHED_COUNT];
-    double intervals, interval_sum_s, heart_rate_bpm;
+    bool pulse_was_good, heart_was_good, skin_was_good;
     bool has_baseline, baseline_unannounced;
     struct baseline baseline;
     body_listener *listener;
@@ -36,8 +52,10 @@ struct body {
 struct body *body_create(void)
 {
     struct body *body = allocate(1, sizeof *body);
-    body->heart_rate_bpm = NAN;
-    heart_start(&body->heart);
+    for (int i = 0; i < HEART_STREAM_COUNT; i++)
+        body->heart[i].rate_bpm = NAN;
+    body->beat_time = -INFINITY;
+    heart_start(&body->pulse);
     skin_start(&body->skin);
     history_keep(&body->history, WINDOW_DEFAULT_S);
     return body;
@@ -55,118 +73,209 @@ void body_keep(struct body *body, double window_s)
     history_keep(&body->history, fmin(window_s, WINDOW_LONGEST_S));
 }
 
-static bool has_channel(const struct body *body, enum channel channel)
+static void record(struct trace *trace, int64_t index, double value, const struct verdict *verdict)
 {
-    return body->grid.channel[channel].seen;
-}
-
-static struct trace *trace_of(struct body *body, enum channel channel)
-{
-    return channel == CHANNEL_BVP ? &body->history.bvp : &body->history.sc;
-}
-
-static void record(struct body *body, enum channel channel, const struct sample *sample,
-                   int64_t index, struct verdict *verdict)
-{
-    struct trace *trace = trace_of(body, channel);
-    if (!has_channel(body, channel))
-        *verdict = (struct verdict){SIGNAL_ABSENT, .score = NAN};
+    if (verdict->state == SIGNAL_ABSENT)
+        return;
     trace_spoil(trace, (size_t)verdict->spoiled);
-    trace_add(trace, index, sample->value[channel], signal_is_faulty(verdict->state));
-    body->ever_good[channel] |= verdict->state == SIGNAL_GOOD;
+    trace_add(trace, index, value, signal_is_faulty(verdict->state));
 }
 
-static void watch(struct body *body, int64_t index, struct body_update *update, struct beat *beat)
+static void watch_pulse(struct body *body, int64_t index, const struct sample *sample)
 {
-    const struct sample *sample = &update->sample;
-    struct verdict bvp;
-    update->beat_count =
-        heart_step(&body->heart, index, sample->time, sample->value[CHANNEL_BVP], &bvp, beat);
+    struct heart_news *news = &body->heart[HEART_PULSE];
+    struct verdict *verdict = &news->verdict;
+    news->beat_count = heart_step(&body->pulse, index, sample->time, sample->value[CHANNEL_BVP],
+                                  verdict, news->beats);
+    if (!body->grid.channel[CHANNEL_BVP].seen)
+        verdict->state = SIGNAL_ABSENT;
     /* Noise is all that an empty sensor gives, but only the skin can tell that it is empty. */
-    if (bvp.state == SIGNAL_NOISY && !body->ever_good[CHANNEL_BVP] &&
+    if (verdict->state == SIGNAL_NOISY && !body->pulse_was_good &&
         sample->value[CHANNEL_SC] < SKIN_BARE_US)
-        bvp.state = SIGNAL_NO_CONTACT;
-    bool no_finger = bvp.state == SIGNAL_NO_CONTACT || bvp.state == SIGNAL_FLAT;
-    struct verdict sc = skin_step(&body->skin, index, sample->value[CHANNEL_SC], no_finger);
-    if (bvp.spoiled > 0) {
-        history_retract_beats(&body->history, bvp.spoiled, sample->time);
-        body->intervals = body->interval_sum_s = 0;
+        verdict->state = SIGNAL_NO_CONTACT;
+    body->pulse_was_good |= verdict->state == SIGNAL_GOOD;
+    if (verdict->spoiled > 0) {
+        history_retract_beats(&body->history.heart[HEART_PULSE], verdict->spoiled, sample->time);
+        news->period_beats = news->period_s = 0;
     }
-    record(body, CHANNEL_BVP, sample, index, &bvp);
-    record(body, CHANNEL_SC, sample, index, &sc);
-    update->quality =
-        (struct quality){bvp.state,     sc.state,      fmax(fmin(bvp.score, sc.score), 0),
-                         SIGNAL_ABSENT, SIGNAL_ABSENT, bvp.state};
-    if (sc.shifted && body->has_baseline && body->baseline.provisional) {
-        baseline_forget(&body->baseline, CHANNEL_SC);
+}
+
+static void watch_readings(struct body *body, int64_t index, const struct sample *sample)
+{
+    struct heart_news *rr = &body->heart[HEART_RR], *hr = &body->heart[HEART_HR];
+    rr->beat_count = intervals_step(&body->intervals, index, body->grid.rr.given_time,
+                                    sample->value[CHANNEL_RR], &rr->verdict, rr->beats);
+    hr->verdict = rate_step(&body->rate, index, sample->value[CHANNEL_HR]);
+    /* Each reading counts as one minute of beats, so that they are averaged. */
+    if (hr->verdict.state == SIGNAL_GOOD && !isnan(sample->value[CHANNEL_HR])) {
+        hr->period_beats += sample->value[CHANNEL_HR];
+        hr->period_s += 60;
+    }
+}
+
+static void add_beats(struct heart_news *news, struct heart_history *history)
+{
+    for (const struct beat *beat = news->beats; beat < news->beats + news->beat_count; beat++) {
+        if (!beat->doubtful)
+            event_list_add(&history->beats, beat);
+        if (!beat->doubtful && !isnan(beat->interval_s)) {
+            news->period_beats++;
+            news->period_s += beat->interval_s;
+        }
+    }
+}
+
+static void close_heart_rate(struct body *body, enum heart_stream stream, int64_t index)
+{
+    struct heart_news *news = &body->heart[stream];
+    bool sound = index % HEART_RATE_SAMPLES == 0 && index - body->index < HEART_RATE_SAMPLES &&
+                 news->period_s >= HEART_RATE_COVERED_S;
+    /* While it settles the pulse may yet prove to be noise. */
+    if (stream == HEART_PULSE && news->verdict.state == SIGNAL_SETTLING)
+        sound &= body->pulse.trust >= HEART_TRUST_LOST;
+    news->rate_bpm = sound ? 60 * news->period_beats / news->period_s : NAN;
+    /* A slow watch's last reading stands until its next. */
+    if (stream == HEART_HR && !sound && news->verdict.state == SIGNAL_GOOD)
+        news->rate_bpm = body->rate.bpm;
+    trace_add(&body->history.heart[stream].rates, index / HEART_RATE_SAMPLES, news->rate_bpm,
+              false);
+    news->period_beats = news->period_s = 0;
+}
+
+/* Of one stream at a time, and never the same beat from two. */
+static void announce_beats(struct body *body, struct body_update *update)
+{
+    enum signal_state rr = body->heart[HEART_RR].verdict.state;
+    bool by_rr = rr != SIGNAL_ABSENT && !signal_is_better(update->quality.bvp, rr);
+    enum heart_stream stream = by_rr ? HEART_RR : HEART_PULSE;
+    update->beats = body->heart[stream].beats;
+    update->beat_count = body->heart[stream].beat_count;
+    while (stream != body->beats_from && update->beat_count > 0 &&
+           update->beats->time < body->beat_time + SAME_BEAT_S) {
+        update->beats++;
+        update->beat_count--;
+    }
+    if (update->beat_count > 0) {
+        body->beats_from = stream;
+        body->beat_time = update->beats[update->beat_count - 1].time;
+    }
+}
+
+/* Returns the score of the best stream; NaN without any. */
+static double watch_heart(struct body *body, int64_t index, struct body_update *update)
+{
+    struct quality *quality = &update->quality;
+    watch_pulse(body, index, &update->sample);
+    watch_readings(body, index, &update->sample);
+    quality->bvp = body->heart[HEART_PULSE].verdict.state;
+    quality->rr = body->heart[HEART_RR].verdict.state;
+    quality->hr = body->heart[HEART_HR].verdict.state;
+    quality->heart = SIGNAL_ABSENT;
+    quality->inverted = body->pulse.polarity.inverted;
+    update->heart_rate_bpm = NAN;
+    double score = NAN;
+    for (int i = 0; i < HEART_STREAM_COUNT; i++) {
+        struct heart_news *news = &body->heart[i];
+        if (news->verdict.state == SIGNAL_ABSENT)
+            continue;
+        double value = i == HEART_PULSE ? update->sample.value[CHANNEL_BVP] : 0;
+        record(&body->history.heart[i].signal, index, value, &news->verdict);
+        add_beats(news, &body->history.heart[i]);
+        if (index / HEART_RATE_SAMPLES != body->index / HEART_RATE_SAMPLES)
+            close_heart_rate(body, i, index);
+        if (isnan(update->heart_rate_bpm) && !signal_is_faulty(news->verdict.state))
+            update->heart_rate_bpm = news->rate_bpm;
+        if (signal_is_better(news->verdict.state, quality->heart))
+            quality->heart = news->verdict.state;
+        score = fmax(score, news->verdict.score);
+    }
+    body->heart_was_good |= quality->heart == SIGNAL_GOOD;
+    announce_beats(body, update);
+    return score;
+}
+
+/* Returns its score; NaN without the signal. */
+static double watch_skin(struct body *body, int64_t index, struct body_update *update)
+{
+    const struct grid_channel *channel = &body->grid.channel[CHANNEL_SC];
+    update->quality.sc = SIGNAL_ABSENT;
+    if (!channel->seen)
+        return NAN;
+    double time = update->sample.time, value_us = update->sample.value[CHANNEL_SC];
+    bool no_finger = update->quality.bvp == SIGNAL_NO_CONTACT || update->quality.bvp == SIGNAL_FLAT;
+    struct verdict verdict = skin_step(&body->skin, index, value_us, no_finger);
+    record(&body->history.sc, index, value_us, &verdict);
+    update->quality.sc = verdict.state;
+    body->skin_was_good |= verdict.state == SIGNAL_GOOD;
+    if (verdict.shifted && body->has_baseline && body->baseline.provisional) {
+        baseline_forget(&body->baseline, FROM_SKIN);
         update->new_baseline = true;
     }
-}
 
-static void add_beat(struct body *body, const struct beat *beat)
-{
-    if (beat->doubtful)
-        return;
-    history_add_beat(&body->history, beat);
-    if (!isnan(beat->interval_s)) {
-        body->intervals++;
-        body->interval_sum_s += beat->interval_s;
+    if (verdict.spoiled > 0)
+        event_list_retract(&body->history.responses, time - (double)verdict.spoiled / GRID_RATE_HZ);
+    if (responses_step(&body->finder, index, time - channel->delay_s,
+                       signal_is_faulty(verdict.state) ? NAN : value_us, &body->response)) {
+        event_list_add(&body->history.responses, &body->response);
+        update->response = &body->response;
     }
+    return verdict.score;
 }
 
-static void close_heart_rate(struct body *body, int64_t index, enum signal_state state)
+static bool is_covered(const struct body *body, enum feature_source source)
 {
-    bool sound = index % HEART_RATE_SAMPLES == 0 && index - body->index < HEART_RATE_SAMPLES &&
-                 body->interval_sum_s >= HEART_RATE_COVERED_S;
-    /* While it settles the pulse may yet prove to be noise. */
-    sound &= state != SIGNAL_SETTLING || body->heart.trust >= HEART_TRUST_LOST;
-    body->heart_rate_bpm = sound ? 60 * body->intervals / body->interval_sum_s : NAN;
-    trace_add(&body->history.hr, index / HEART_RATE_SAMPLES, body->heart_rate_bpm, false);
-    body->intervals = body->interval_sum_s = 0;
+    return body->has_baseline && baseline_covers(&body->baseline, source);
 }
 
-/* Takes the provisional baseline, or adds a channel that the baseline lacks. */
-static bool complete_baseline(struct body *body, enum channel channel)
+/* Takes the provisional baseline, or adds a source that the baseline lacks. */
+static void complete_baseline(struct body *body, enum feature_source source,
+                              const struct trace *trace)
 {
-    if (body->has_baseline && baseline_covers(&body->baseline, channel))
-        return false;
-    size_t span = trace_span_of_good(trace_of(body, channel), SAMPLES(PROVISIONAL_GOOD_S));
+    if (is_covered(body, source))
+        return;
+    size_t span = trace_span_of_good(trace, SAMPLES(PROVISIONAL_GOOD_S));
     if (span > SAMPLES(PROVISIONAL_WITHIN_S) || body->index < SAMPLES(YOUNG_S))
-        return false;
+        return;
     span = span > SAMPLES(YOUNG_S) ? span : SAMPLES(YOUNG_S);
     struct baseline fresh = {body->time - (double)span / GRID_RATE_HZ, body->time, true};
     body_features(body, (double)span / GRID_RATE_HZ, &fresh.features);
-    if (!baseline_covers(&fresh, channel))
-        return false;
-    enum channel other = channel == CHANNEL_BVP ? CHANNEL_SC : CHANNEL_BVP;
-    if (body->has_baseline && baseline_covers(&body->baseline, other))
-        baseline_adopt(&fresh, other, &body->baseline);
-    else if (has_channel(body, other))
-        baseline_forget(&fresh, other);
+    if (!baseline_covers(&fresh, source))
+        return;
+    for (enum feature_source other = 0; other < FROM_ANY; other++) {
+        if (is_covered(body, other))
+            baseline_adopt(&fresh, other, &body->baseline);
+        else if ((other == FROM_SKIN) != (source == FROM_SKIN))
+            baseline_forget(&fresh, other);
+    }
     body_set_baseline(body, &fresh);
-    return true;
+}
+
+static void complete_baselines(struct body *body, const struct quality *quality)
+{
+    const struct heart_history *heart = body->history.heart;
+    for (int i = 0; i < HEART_STREAM_COUNT; i++)
+        if (body->heart[i].verdict.state == SIGNAL_GOOD)
+            complete_baseline(body, FROM_RATE, &heart[i].signal);
+    if (quality->bvp == SIGNAL_GOOD && is_covered(body, FROM_RATE))
+        complete_baseline(body, FROM_PULSE, &heart[HEART_PULSE].signal);
+    if (quality->sc == SIGNAL_GOOD)
+        complete_baseline(body, FROM_SKIN, &body->history.sc);
 }
 
 static void on_grid(void *context, int64_t index, const struct sample *sample)
 {
     struct body *body = context;
-    struct beat beat;
-    struct body_update update = {.sample = *sample, .beats = &beat};
-    watch(body, index, &update, &beat);
-    if (update.beat_count > 0)
-        add_beat(body, &beat);
-    if (index / HEART_RATE_SAMPLES != body->index / HEART_RATE_SAMPLES)
-        close_heart_rate(body, index, update.quality.bvp);
+    struct body_update update = {.sample = *sample};
+    double heart_score = watch_heart(body, index, &update);
+    double skin_score = watch_skin(body, index, &update);
+    update.quality.score = fmax(fmin(heart_score, skin_score), 0);
     update.new_second = index / GRID_RATE_HZ != body->index / GRID_RATE_HZ;
     body->index = index;
     body->time = sample->time;
-    if (update.new_second && update.quality.bvp == SIGNAL_GOOD)
-        update.new_baseline |= complete_baseline(body, CHANNEL_BVP);
-    if (update.new_second && update.quality.sc == SIGNAL_GOOD)
-        update.new_baseline |= complete_baseline(body, CHANNEL_SC);
+    if (update.new_second)
+        complete_baselines(body, &update.quality);
     update.new_baseline |= body->baseline_unannounced;
     body->baseline_unannounced = false;
-    update.heart_rate_bpm = signal_is_faulty(update.quality.bvp) ? NAN : body->heart_rate_bpm;
     update.input_rate_hz = grid_input_rate_hz(&body->grid);
     body->listener(body->context, &update);
 }
@@ -187,10 +296,13 @@ static int64_t samples_of(const struct body *body, double window_s)
 void body_features(struct body *body, double window_s, struct feature_set *features)
 {
     int64_t samples = samples_of(body, window_s);
-    struct window window = history_window(&body->history, samples, body->time);
-    window.has_bvp = has_channel(body, CHANNEL_BVP);
-    window.has_sc = has_channel(body, CHANNEL_SC);
+    struct window window = history_window(&body->history, samples, body->index, body->time);
     window.young = body->index < SAMPLES(YOUNG_S);
+    window.heart[HEART_HR].flaw = FEATURE_NO_INTERVALS;
+    if (body->grid.channel[CHANNEL_BVP].period_s * VARIABILITY_LEAST_HZ > 1)
+        window.heart[HEART_PULSE].flaw = FEATURE_SLOW_PULSE;
+    else if (body->pulse.polarity.inverted)
+        window.heart[HEART_PULSE].flaw = FEATURE_INVERTED_PULSE;
     *features = (struct feature_set){body->time, window_s, (double)samples / GRID_RATE_HZ};
     window_describe(&window, features);
 }
@@ -200,22 +312,33 @@ const struct baseline *body_baseline(const struct body *body)
     return body->has_baseline ? &body->baseline : NULL;
 }
 
+static int check_rest(const char *signal, size_t good, size_t samples, struct problem *problem)
+{
+    double share = (double)good / (double)samples;
+    if (share >= REST_GOOD_SHARE)
+        return 0;
+    return problem_set(problem,
+                       "the %s was good for only %.0f%% of the rest period, and %.0f%% is needed",
+                       signal, floor(100 * share), 100 * REST_GOOD_SHARE);
+}
+
 int body_rest(struct body *body, double length_s, struct problem *problem)
 {
-    static const char *const names[WATCHED_COUNT] = {"pulse", "skin conductance"};
     if (!(length_s >= WINDOW_SHORTEST_S))
         return problem_set(problem, "a rest period lasts at least %g s", WINDOW_SHORTEST_S);
-    if (!body->ever_good[CHANNEL_BVP] && !body->ever_good[CHANNEL_SC])
+    if (!body->heart_was_good && !body->skin_was_good)
         return problem_set(problem, "there has been no good signal to take a baseline from");
-    length_s = fmin(length_s, (double)body->history.bvp.kept / GRID_RATE_HZ);
-    size_t samples = (size_t)ceil(length_s * GRID_RATE_HZ);
-    for (int c = 0; c < WATCHED_COUNT; c++) {
-        double share = (double)trace_good_among(trace_of(body, c), samples) / (double)samples;
-        if (body->ever_good[c] && share < REST_GOOD_SHARE)
-            return problem_set(
-                problem, "the %s was good for only %.0f%% of the rest period, and %.0f%% is needed",
-                names[c], floor(100 * share), 100 * REST_GOOD_SHARE);
+    length_s = fmin(length_s, (double)body->history.sc.kept / GRID_RATE_HZ);
+    size_t samples = (size_t)ceil(length_s * GRID_RATE_HZ), heart_good = 0;
+    for (int i = 0; i < HEART_STREAM_COUNT; i++) {
+        size_t good = trace_good_among(&body->history.heart[i].signal, samples);
+        heart_good = good > heart_good ? good : heart_good;
     }
+    size_t skin_good = trace_good_among(&body->history.sc, samples);
+    const char *heart = body->pulse_was_good ? "pulse" : "heart rate";
+    if ((body->heart_was_good && check_rest(heart, heart_good, samples, problem)) ||
+        (body->skin_was_good && check_rest("skin conductance", skin_good, samples, problem)))
+        return -1;
     struct baseline baseline = {.end_time = body->time};
     body_features(body, length_s, &baseline.features);
     baseline.start_time = body->time - baseline.features.filled_s;

@@ -10,18 +10,21 @@
 #include "model/features/features.h"
 #include "model/signal/beat.h"
 #include "model/signal/quality.h"
+#include "model/signal/responses.h"
 #include "model/signal/sample.h"
 
 /* One grid sample. Pointers hold until the listener returns. */
 struct body_update {
     struct sample sample;
     struct quality quality;
-    const struct beat *beats; /* found since the last update, doubtful ones included */
+    const struct beat *beats; /* found since the last update, doubtful ones included; from `rr`
+                                 while that is sound, and then with no amplitude */
     size_t beat_count;
     double heart_rate_bpm; /* the newest 5 s value; NaN without one, and during a fault */
     double input_rate_hz;  /* the device's true rate; NaN until known */
     bool new_second;       /* features are due */
     bool new_baseline;
+    const struct skin_response *response; /* one that has just been found; or NULL */
 };
 
 struct body;
@@ -34,7 +37,7 @@ void body_keep(struct body *body, double window_s);
 
 /* Takes device samples at any rate, in rising time, and infers the rate and any gaps. The grid
  * starts at the first sample. Calls `listener` once per grid sample that is now complete; a long
- * gap yields no updates. */
+ * gap yields no updates. An empty sample only advances time, and alters no result. */
 void body_push(struct body *body, const struct sample *sample, body_listener *listener,
                void *context);
 

@@ -1,126 +1,127 @@
 #include "model/features/features.h"
 
-#include <math.h>
+#include <stddef.h>
 
-#include "model/features/variability.h"
 #include "model/features/window.h"
-#include "model/signal/sample.h"
 
-#define SAMPLES_LEAST ((size_t)6 * GRID_RATE_HZ)
-#define HEART_RATES_ENOUGH 4 /* for every statistic, if they vary */
+#define AS_IS COMPARE_AS_IS, NULL
+#define LESS(reference) COMPARE_BY_DIFFERENCE, reference
+#define OVER(reference) COMPARE_BY_RATIO, reference
 
-#define LEVEL_NAMES(p) p "mean", p "sd", p "max", p "min", p "range", p "time_corr", p "autocorr"
-#define COURSE_NAMES(p)                                                                            \
-    p "first", p "last", p "t_max", p "t_min", p "t_diff", p "slope", p "quad_beta", p "quad_gamma"
-#define DIFFERENCE_NAMES(p)                                                                        \
-    p "diff1", p "diff2", p "absdiff1", p "absdiff2", p "diff1_norm", p "diff2_norm"
+/* Stored tables have the first 57 in this order. */
+// clang-format off
+#define FEATURES(ROW) \
+    ROW("hr_mean",            "bpm",      FROM_RATE,  STAT_MEAN,        LESS("hr_mean")) \
+    ROW("hr_sd",              "bpm",      FROM_RATE,  STAT_SD,          AS_IS) \
+    ROW("hr_max",             "bpm",      FROM_RATE,  STAT_MAX,         LESS("hr_mean")) \
+    ROW("hr_min",             "bpm",      FROM_RATE,  STAT_MIN,         LESS("hr_mean")) \
+    ROW("hr_range",           "bpm",      FROM_RATE,  STAT_RANGE,       AS_IS) \
+    ROW("hr_time_corr",       "",         FROM_RATE,  STAT_TIME_CORR,   AS_IS) \
+    ROW("hr_autocorr",        "",         FROM_RATE,  STAT_AUTOCORR,    AS_IS) \
+    ROW("hr_first",           "bpm",      FROM_RATE,  STAT_FIRST,       LESS("hr_mean")) \
+    ROW("hr_last",            "bpm",      FROM_RATE,  STAT_LAST,        LESS("hr_mean")) \
+    ROW("hr_t_max",           "s",        FROM_RATE,  STAT_T_MAX,       AS_IS) \
+    ROW("hr_t_min",           "s",        FROM_RATE,  STAT_T_MIN,       AS_IS) \
+    ROW("hr_t_diff",          "s",        FROM_RATE,  STAT_T_DIFF,      AS_IS) \
+    ROW("hr_slope",           "bpm/s",    FROM_RATE,  STAT_SLOPE,       AS_IS) \
+    ROW("hr_quad_beta",       "bpm/s^2",  FROM_RATE,  STAT_QUAD_BETA,   AS_IS) \
+    ROW("hr_quad_gamma",      "bpm/s",    FROM_RATE,  STAT_QUAD_GAMMA,  AS_IS) \
+    ROW("bvp_mean",           "sensor",   FROM_PULSE, STAT_MEAN,        LESS("bvp_mean")) \
+    ROW("bvp_sd",             "sensor",   FROM_PULSE, STAT_SD,          OVER("bvp_sd")) \
+    ROW("bvp_max",            "sensor",   FROM_PULSE, STAT_MAX,         LESS("bvp_mean")) \
+    ROW("bvp_min",            "sensor",   FROM_PULSE, STAT_MIN,         LESS("bvp_mean")) \
+    ROW("bvp_range",          "sensor",   FROM_PULSE, STAT_RANGE,       OVER("bvp_sd")) \
+    ROW("bvp_time_corr",      "",         FROM_PULSE, STAT_TIME_CORR,   AS_IS) \
+    ROW("bvp_autocorr",       "",         FROM_PULSE, STAT_AUTOCORR,    AS_IS) \
+    ROW("bvp_diff1",          "sensor",   FROM_PULSE, STAT_DIFF1,       OVER("bvp_sd")) \
+    ROW("bvp_diff2",          "sensor",   FROM_PULSE, STAT_DIFF2,       OVER("bvp_sd")) \
+    ROW("bvp_absdiff1",       "sensor",   FROM_PULSE, STAT_ABSDIFF1,    OVER("bvp_sd")) \
+    ROW("bvp_absdiff2",       "sensor",   FROM_PULSE, STAT_ABSDIFF2,    OVER("bvp_sd")) \
+    ROW("bvp_diff1_norm",     "",         FROM_PULSE, STAT_DIFF1_NORM,  AS_IS) \
+    ROW("bvp_diff2_norm",     "",         FROM_PULSE, STAT_DIFF2_NORM,  AS_IS) \
+    ROW("bvp_beat_amplitude", "sensor",   FROM_PULSE, PULSE_AMPLITUDE,  OVER("bvp_sd")) \
+    ROW("rr_sd",              "ms",       FROM_BEATS, RR_SD,            OVER("rr_rmssd")) \
+    ROW("rr_rmssd",           "ms",       FROM_BEATS, RR_RMSSD,         OVER("rr_rmssd")) \
+    ROW("rr_prr50",           "",         FROM_BEATS, RR_PRR50,         AS_IS) \
+    ROW("rr_ulf",             "ms^2",     FROM_BEATS, RR_ULF,           AS_IS) \
+    ROW("rr_vlf",             "ms^2",     FROM_BEATS, RR_VLF,           AS_IS) \
+    ROW("rr_lf",              "ms^2",     FROM_BEATS, RR_LF,            AS_IS) \
+    ROW("rr_hf",              "ms^2",     FROM_BEATS, RR_HF,            AS_IS) \
+    ROW("sc_mean",            "uS",       FROM_SKIN,  STAT_MEAN,        OVER("sc_mean")) \
+    ROW("sc_sd",              "uS",       FROM_SKIN,  STAT_SD,          OVER("sc_mean")) \
+    ROW("sc_max",             "uS",       FROM_SKIN,  STAT_MAX,         OVER("sc_mean")) \
+    ROW("sc_min",             "uS",       FROM_SKIN,  STAT_MIN,         OVER("sc_mean")) \
+    ROW("sc_range",           "uS",       FROM_SKIN,  STAT_RANGE,       OVER("sc_mean")) \
+    ROW("sc_time_corr",       "",         FROM_SKIN,  STAT_TIME_CORR,   AS_IS) \
+    ROW("sc_autocorr",        "",         FROM_SKIN,  STAT_AUTOCORR,    AS_IS) \
+    ROW("sc_first",           "uS",       FROM_SKIN,  STAT_FIRST,       OVER("sc_mean")) \
+    ROW("sc_last",            "uS",       FROM_SKIN,  STAT_LAST,        OVER("sc_mean")) \
+    ROW("sc_t_max",           "s",        FROM_SKIN,  STAT_T_MAX,       AS_IS) \
+    ROW("sc_t_min",           "s",        FROM_SKIN,  STAT_T_MIN,       AS_IS) \
+    ROW("sc_t_diff",          "s",        FROM_SKIN,  STAT_T_DIFF,      AS_IS) \
+    ROW("sc_slope",           "uS/s",     FROM_SKIN,  STAT_SLOPE,       OVER("sc_mean")) \
+    ROW("sc_quad_beta",       "uS/s^2",   FROM_SKIN,  STAT_QUAD_BETA,   OVER("sc_mean")) \
+    ROW("sc_quad_gamma",      "uS/s",     FROM_SKIN,  STAT_QUAD_GAMMA,  OVER("sc_mean")) \
+    ROW("sc_diff1",           "uS",       FROM_SKIN,  STAT_DIFF1,       OVER("sc_mean")) \
+    ROW("sc_diff2",           "uS",       FROM_SKIN,  STAT_DIFF2,       OVER("sc_mean")) \
+    ROW("sc_absdiff1",        "uS",       FROM_SKIN,  STAT_ABSDIFF1,    OVER("sc_mean")) \
+    ROW("sc_absdiff2",        "uS",       FROM_SKIN,  STAT_ABSDIFF2,    OVER("sc_mean")) \
+    ROW("sc_diff1_norm",      "",         FROM_SKIN,  STAT_DIFF1_NORM,  AS_IS) \
+    ROW("sc_diff2_norm",      "",         FROM_SKIN,  STAT_DIFF2_NORM,  AS_IS) \
+    ROW("rr_lf_hf",           "",         FROM_BEATS, RR_LF_HF,         AS_IS) \
+    ROW("rr_sd1",             "ms",       FROM_BEATS, RR_SD1,           OVER("rr_rmssd")) \
+    ROW("rr_sd2",             "ms",       FROM_BEATS, RR_SD2,           OVER("rr_rmssd")) \
+    ROW("sc_tonic",           "uS",       FROM_SKIN,  SKIN_TONIC,       OVER("sc_mean")) \
+    ROW("scr_rate",           "1/min",    FROM_SKIN,  SKIN_RESPONSES,   AS_IS) \
+    ROW("scr_amplitude",      "uS",       FROM_SKIN,  SKIN_AMPLITUDE,   OVER("sc_mean"))
+// clang-format on
 
-const char *const feature_names[FEATURE_COUNT] = {
-    LEVEL_NAMES("hr_"),
-    COURSE_NAMES("hr_"),
-    LEVEL_NAMES("bvp_"),
-    DIFFERENCE_NAMES("bvp_"),
-    "bvp_beat_amplitude",
-    "rr_sd",
-    "rr_rmssd",
-    "rr_prr50",
-    "rr_ulf",
-    "rr_vlf",
-    "rr_lf",
-    "rr_hf",
-    LEVEL_NAMES("sc_"),
-    COURSE_NAMES("sc_"),
-    DIFFERENCE_NAMES("sc_"),
-};
+#define WHOLE_ROW(...) {__VA_ARGS__},
+#define NAME_ONLY(name, ...) name,
+
+const struct feature feature_table[] = {FEATURES(WHOLE_ROW)};
+const char *const feature_names[] = {FEATURES(NAME_ONLY)};
 
 const char *feature_gap_text(enum feature_gap gap)
 {
-    static const char *const texts[] = {
+    static const char *const texts[FEATURE_GAP_COUNT] = {
         [FEATURE_PRESENT] = "present",
         [FEATURE_NO_SIGNAL] = "no such signal",
         [FEATURE_POOR_SIGNAL] = "poor signal",
         [FEATURE_TOO_SHORT] = "too little signal yet",
         [FEATURE_TOO_FEW_BEATS] = "too few beats",
         [FEATURE_CONSTANT] = "the signal is constant",
+        [FEATURE_NO_INTERVALS] = "a heart rate has no beat intervals",
+        [FEATURE_SLOW_PULSE] = "the pulse is sampled too slowly",
+        [FEATURE_INVERTED_PULSE] = "the pulse is inverted",
+        [FEATURE_NO_RESPONSES] = "no skin responses",
     };
     return texts[gap];
 }
 
+enum signal_state feature_signal(int feature, const struct quality *quality, const char **words)
+{
+    enum feature_source source = feature_table[feature].source;
+    const struct {
+        bool serves;
+        enum signal_state state;
+        const char *words;
+    } streams[] = {
+        {source != FROM_SKIN, quality->bvp, "the pulse"},
+        {source != FROM_SKIN && source != FROM_PULSE, quality->rr, "the beat interval"},
+        {source == FROM_RATE || source == FROM_ANY, quality->hr, "the heart rate"},
+        {source == FROM_SKIN || source == FROM_ANY, quality->sc, "skin conductance"},
+    };
+    size_t count = sizeof streams / sizeof *streams, best = streams[0].serves ? 0 : count - 1;
+    for (size_t i = best + 1; i < count; i++)
+        if (streams[i].serves && signal_is_better(streams[i].state, streams[best].state))
+            best = i;
+    if (words)
+        *words = streams[best].words;
+    return streams[best].state;
+}
+
 enum channel feature_channel(int feature)
 {
-    return feature >= FEATURE_SC_MEAN ? CHANNEL_SC : CHANNEL_BVP;
-}
-
-/* Features are written in the order of their names. */
-struct cursor {
-    struct feature_set *features;
-    int next;
-};
-
-static void put(struct cursor *cursor, const double *values, int from, int to, enum feature_gap why)
-{
-    for (int i = from; i < to; i++, cursor->next++) {
-        bool present = isfinite(values[i]);
-        cursor->features->value[cursor->next] = present ? values[i] : NAN;
-        cursor->features->gap[cursor->next] = present ? FEATURE_PRESENT : why;
-    }
-}
-
-struct description {
-    double statistics[STAT_COUNT];
-    bool enough;
-    enum feature_gap gap; /* the reason for whichever statistics are missing */
-    double good_share;    /* NaN without the channel */
-};
-
-static struct description describe_samples(const struct window *window, const struct series *series,
-                                           bool exists)
-{
-    struct description out = {.gap = FEATURE_CONSTANT};
-    size_t used = series_describe(series, out.statistics);
-    out.good_share = exists ? (double)used / (double)window->samples : NAN;
-    out.enough = used >= SAMPLES_LEAST;
-    if (out.enough)
-        return out;
-    for (int i = 0; i < STAT_COUNT; i++)
-        out.statistics[i] = NAN;
-    out.gap = window->young ? FEATURE_TOO_SHORT : FEATURE_POOR_SIGNAL;
-    if (!exists)
-        out.gap = FEATURE_NO_SIGNAL;
-    return out;
-}
-
-static double mean_amplitude(const struct beat *beats, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += beats[i].amplitude;
-    return count > 0 ? sum / (double)count : NAN;
-}
-
-void window_describe(const struct window *window, struct feature_set *features)
-{
-    struct description bvp = describe_samples(window, &window->bvp, window->has_bvp);
-    struct description sc = describe_samples(window, &window->sc, window->has_sc);
-    features->good_share = fmax(fmin(bvp.good_share, sc.good_share), 0);
-
-    /* A few beats that passed by chance say nothing without the pulse around them. */
-    struct series rates = window->hr;
-    rates.count = bvp.enough ? rates.count : 0;
-    size_t beat_count = bvp.enough ? window->beat_count : 0;
-    enum feature_gap beat_gap = bvp.gap;
-    if (bvp.enough)
-        beat_gap = window->young ? FEATURE_TOO_SHORT : FEATURE_TOO_FEW_BEATS;
-    double hr[STAT_COUNT], rr[RR_COUNT];
-    bool steady = series_describe(&rates, hr) >= HEART_RATES_ENOUGH && hr[STAT_RANGE] == 0;
-    double amplitude = mean_amplitude(window->beats, beat_count);
-    variability_describe(window->beats, beat_count, rr);
-
-    struct cursor cursor = {features};
-    put(&cursor, hr, STAT_MEAN, STAT_DIFF1, steady ? FEATURE_CONSTANT : beat_gap);
-    put(&cursor, bvp.statistics, STAT_MEAN, STAT_FIRST, bvp.gap);
-    put(&cursor, bvp.statistics, STAT_DIFF1, STAT_COUNT, bvp.gap);
-    put(&cursor, &amplitude, 0, 1, beat_gap);
-    put(&cursor, rr, 0, RR_COUNT, beat_gap);
-    put(&cursor, sc.statistics, STAT_MEAN, STAT_COUNT, sc.gap);
+    return feature_table[feature].source == FROM_SKIN ? CHANNEL_SC : CHANNEL_BVP;
 }

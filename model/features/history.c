@@ -8,6 +8,7 @@
 #include "model/signal/sample.h"
 
 #define BEATS_PER_S_MOST 4
+#define RESPONSES_PER_S_MOST 2
 
 /* Spare room, so that the oldest entries are dropped in batches. */
 static size_t with_slack(size_t kept)
@@ -87,66 +88,108 @@ static struct series trace_after(const struct trace *trace, int64_t start, int64
     };
 }
 
-void history_keep(struct history *history, double window_s)
+static void event_list_keep(struct event_list *list, size_t kept, size_t item_size)
 {
-    size_t seconds = (size_t)ceil(window_s);
-    trace_keep(&history->bvp, seconds * GRID_RATE_HZ);
-    trace_keep(&history->sc, seconds * GRID_RATE_HZ);
-    trace_keep(&history->hr, seconds / HEART_RATE_PERIOD_S + 1);
-    if (seconds * BEATS_PER_S_MOST <= history->beats_kept)
+    if (kept <= list->kept)
         return;
-    history->beats_kept = seconds * BEATS_PER_S_MOST;
-    history->beat_capacity = with_slack(history->beats_kept);
-    history->beats = reallocate(history->beats, history->beat_capacity, sizeof *history->beats);
+    list->item_size = item_size;
+    list->kept = kept;
+    list->capacity = with_slack(kept);
+    list->items = reallocate(list->items, list->capacity, item_size);
 }
 
-void history_release(struct history *history)
+static void *event_at(const struct event_list *list, size_t place)
 {
-    struct trace *traces[] = {&history->bvp, &history->sc, &history->hr};
-    for (size_t i = 0; i < COUNT_OF(traces); i++) {
-        free(traces[i]->values);
-        free(traces[i]->poor);
-    }
-    free(history->beats);
+    return list->items + place * list->item_size;
 }
 
-void history_add_beat(struct history *history, const struct beat *beat)
+/* How many are no later than `time`. */
+static size_t events_until(const struct event_list *list, double time)
 {
-    if (history->beat_count == history->beat_capacity) {
-        memmove(history->beats, history->beats + history->beat_count - history->beats_kept,
-                history->beats_kept * sizeof *history->beats);
-        history->beat_count = history->beats_kept;
-    }
-    history->beats[history->beat_count++] = *beat;
-}
-
-static size_t beats_before(const struct history *history, int64_t samples, double end_time)
-{
-    double start_time = end_time - (double)samples / GRID_RATE_HZ;
-    size_t count = history->beat_count;
-    while (count > 0 && history->beats[count - 1].time > start_time)
+    size_t count = list->count;
+    while (count > 0 && *(const double *)event_at(list, count - 1) > time)
         count--;
     return count;
 }
 
-void history_retract_beats(struct history *history, int64_t samples, double end_time)
+void event_list_add(struct event_list *list, const void *item)
 {
-    history->beat_count = beats_before(history, samples, end_time);
-    int64_t first_rate = (history->bvp.next_index - samples) / HEART_RATE_SAMPLES + 1;
-    if (first_rate < history->hr.next_index)
-        trace_spoil(&history->hr, (size_t)(history->hr.next_index - first_rate));
+    if (list->count == list->capacity) {
+        memmove(list->items, event_at(list, list->count - list->kept),
+                list->kept * list->item_size);
+        list->count = list->kept;
+    }
+    memcpy(event_at(list, list->count++), item, list->item_size);
 }
 
-struct window history_window(const struct history *history, int64_t samples, double end_time)
+void event_list_retract(struct event_list *list, double time)
 {
-    int64_t start = history->bvp.next_index - 1 - samples;
-    size_t first_beat = beats_before(history, samples, end_time);
-    return (struct window){
-        .hr = trace_after(&history->hr, start, HEART_RATE_SAMPLES),
-        .bvp = trace_after(&history->bvp, start, 1),
-        .sc = trace_after(&history->sc, start, 1),
+    list->count = events_until(list, time);
+}
+
+void history_keep(struct history *history, double window_s)
+{
+    size_t seconds = (size_t)ceil(window_s);
+    for (int i = 0; i < HEART_STREAM_COUNT; i++) {
+        struct heart_history *heart = &history->heart[i];
+        trace_keep(&heart->signal, seconds * GRID_RATE_HZ);
+        trace_keep(&heart->rates, seconds / HEART_RATE_PERIOD_S + 1);
+        event_list_keep(&heart->beats, seconds * BEATS_PER_S_MOST, sizeof(struct beat));
+    }
+    trace_keep(&history->sc, seconds * GRID_RATE_HZ);
+    event_list_keep(&history->responses, seconds * RESPONSES_PER_S_MOST,
+                    sizeof(struct skin_response));
+}
+
+static void trace_release(struct trace *trace)
+{
+    free(trace->values);
+    free(trace->poor);
+}
+
+void history_release(struct history *history)
+{
+    for (int i = 0; i < HEART_STREAM_COUNT; i++) {
+        trace_release(&history->heart[i].signal);
+        trace_release(&history->heart[i].rates);
+        free(history->heart[i].beats.items);
+    }
+    trace_release(&history->sc);
+    free(history->responses.items);
+}
+
+void history_retract_beats(struct heart_history *heart, int64_t samples, double end_time)
+{
+    event_list_retract(&heart->beats, end_time - (double)samples / GRID_RATE_HZ);
+    int64_t first_rate = (heart->signal.next_index - samples) / HEART_RATE_SAMPLES + 1;
+    if (first_rate < heart->rates.next_index)
+        trace_spoil(&heart->rates, (size_t)(heart->rates.next_index - first_rate));
+}
+
+struct window history_window(const struct history *history, int64_t samples, int64_t index,
+                             double end_time)
+{
+    int64_t start = index - samples;
+    double start_time = end_time - (double)samples / GRID_RATE_HZ;
+    size_t first = events_until(&history->responses, start_time);
+    struct window window = {
         .samples = (size_t)samples,
-        .beats = history->beats + first_beat,
-        .beat_count = history->beat_count - first_beat,
+        .bvp = trace_after(&history->heart[HEART_PULSE].signal, start, 1),
+        .sc = trace_after(&history->sc, start, 1),
+        .has_sc = history->sc.count > 0,
+        .responses = event_at(&history->responses, first),
+        .response_count = history->responses.count - first,
     };
+    for (int i = 0; i < HEART_STREAM_COUNT; i++) {
+        const struct heart_history *heart = &history->heart[i];
+        first = events_until(&heart->beats, start_time);
+        window.heart[i] = (struct heart_window){
+            .exists = heart->signal.count > 0,
+            .good = trace_good_among(&heart->signal, (size_t)samples),
+            .rates = trace_after(&heart->rates, start, HEART_RATE_SAMPLES),
+            .beats = event_at(&heart->beats, first),
+            .beat_count = heart->beats.count - first,
+        };
+    }
+    return window;
 }

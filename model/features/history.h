@@ -19,21 +19,36 @@ struct trace {
     int64_t next_index;
 };
 
+/* The newest beats or skin responses. Each item begins with its time. Starts zeroed. */
+struct event_list {
+    char *items;
+    size_t item_size, count, kept, capacity;
+};
+
+struct heart_history {
+    struct trace signal; /* indexed like the grid; only a pulse has values */
+    struct trace rates;  /* value n stands at n heart rate periods */
+    struct event_list beats;
+};
+
 /* Starts zeroed, and needs history_keep before use. */
 struct history {
-    struct trace bvp, sc; /* indexed like the grid */
-    struct trace hr;      /* value n stands at n heart rate periods */
-    struct beat *beats;
-    size_t beat_count, beats_kept, beat_capacity;
+    struct heart_history heart[HEART_STREAM_COUNT];
+    struct trace sc;
+    struct event_list responses;
 };
 
 void history_keep(struct history *history, double window_s);
 void history_release(struct history *history);
-void history_add_beat(struct history *history, const struct beat *beat);
 /* Forgets the beats of the last `samples` grid samples, and the heart rates that they reached. */
-void history_retract_beats(struct history *history, int64_t samples, double end_time);
-/* The series and beats of the last `samples` grid samples, the newest of which is at `end_time`. */
-struct window history_window(const struct history *history, int64_t samples, double end_time);
+void history_retract_beats(struct heart_history *heart, int64_t samples, double end_time);
+/* The last `samples` grid samples, the newest of which is `index`, at `end_time`. */
+struct window history_window(const struct history *history, int64_t samples, int64_t index,
+                             double end_time);
+
+void event_list_add(struct event_list *list, const void *item);
+/* Forgets those later than `time`. */
+void event_list_retract(struct event_list *list, double time);
 
 /* Indices that were skipped become missing values. */
 void trace_add(struct trace *trace, int64_t index, double value, bool poor);

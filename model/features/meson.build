@@ -5,4 +5,5 @@ model_sources += files(
   'history.c',
   'series.c',
   'variability.c',
+  'window.c',
 )

@@ -93,9 +93,12 @@ static double band_power_ms2(const struct tachogram *tachogram, double low_hz, d
     return 1e6 * 2 * sum * step_hz / tachogram->taper_energy_s;
 }
 
+/* The Poincaré plot sets each interval against the next. SD1 is the spread across its diagonal, and
+ * SD2 the spread along it. */
 static void describe_differences(const struct beat *beats, size_t count, double *measures)
 {
     double differences = 0, squares = 0, large = 0;
+    double mean[2] = {0}, spread[2] = {0};
     for (size_t i = 1; i < count; i++) {
         double difference_ms = 1000 * (beats[i].interval_s - beats[i - 1].interval_s);
         if (isnan(difference_ms))
@@ -103,11 +106,19 @@ static void describe_differences(const struct beat *beats, size_t count, double 
         differences++;
         squares += difference_ms * difference_ms;
         large += fabs(difference_ms) > 50;
+        double point[2] = {difference_ms, 1000 * (beats[i].interval_s + beats[i - 1].interval_s)};
+        for (int axis = 0; axis < 2; axis++) {
+            double surprise = point[axis] - mean[axis];
+            mean[axis] += surprise / differences;
+            spread[axis] += surprise * (point[axis] - mean[axis]);
+        }
     }
     if (differences < DIFFERENCES_LEAST)
         return;
     measures[RR_RMSSD] = sqrt(squares / differences);
     measures[RR_PRR50] = large / differences;
+    for (int axis = 0; axis < 2; axis++)
+        measures[RR_SD1 + axis] = sqrt(spread[axis] / (differences - 1) / 2);
 }
 
 void variability_describe(const struct beat *beats, size_t count, double measures[RR_COUNT])
@@ -133,4 +144,5 @@ void variability_describe(const struct beat *beats, size_t count, double measure
         measures[RR_ULF + band] =
             band_power_ms2(&tachogram, band_edges_hz[band], band_edges_hz[band + 1]);
     }
+    measures[RR_LF_HF] = measures[RR_LF] / measures[RR_HF];
 }

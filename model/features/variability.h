@@ -13,6 +13,9 @@ enum variability {
     RR_VLF,
     RR_LF,
     RR_HF,
+    RR_LF_HF,
+    RR_SD1,
+    RR_SD2,
     RR_COUNT,
 };
 

@@ -16,12 +16,15 @@ enum signal_state {
 
 struct quality {
     enum signal_state bvp, sc;
-    double score; /* 0..1, for the channels that the source has */
+    double score; /* 0..1, for the poorer of heart and skin */
     enum signal_state rr, hr;
     enum signal_state heart; /* the best of bvp, rr and hr: whether heart rate can be had */
+    bool inverted;           /* the pulse is upside down: its rate stands, but not its intervals */
 };
 
 /* "good", "settling", "absent", "gap", "flat", "no_contact", "noisy". */
 const char *signal_state_name(enum signal_state state);
+/* Good is best, then settling, then any fault, and absent is worst. */
+bool signal_is_better(enum signal_state state, enum signal_state than);
 /* What an operator should do about it; NULL when there is nothing to do. */
 const char *quality_advice(const struct quality *quality);

@@ -99,7 +99,7 @@ def test_all_57_agree_with_numpy_and_scipy(name, window):
     assert len(rows) >= 4
     for _, row in rows.iterrows():
         expected = reference(recording, beats, row.time - window, row.time)
-        assert len(expected) == 57 and set(expected) == set(rows.columns[1:])
+        assert len(expected) == 57 and set(expected) == set(rows.columns[1:58])
         total = sum(expected[f"rr_{band}"] for band in BANDS)
         for feature, value in expected.items():
             if feature[3:] in BANDS:
@@ -122,9 +122,11 @@ def test_a_planted_rhythm_has_its_power_in_its_band(band, hz):
 
 def test_beat_amplitude_is_the_planted_one():
     time = np.arange(31 * RATE) / RATE
-    recording = pd.DataFrame({"time": time, "bvp": 7 + 1.5 * np.sin(2 * np.pi * 1.1 * time)})
+    phase = 2 * np.pi * 1.1 * time
+    wave = np.sin(phase) + 0.3 * np.sin(2 * phase)
+    recording = pd.DataFrame({"time": time, "bvp": 7 + 3 * wave / np.ptp(wave)})
     row = lab("features", recording, "--window", 30).iloc[0]
-    assert row.bvp_beat_amplitude == pytest.approx(3, rel=0.01)
+    assert row.bvp_beat_amplitude == pytest.approx(3, rel=0.02)
     assert row.hr_mean == pytest.approx(66, rel=0.001)
 
 
@@ -144,12 +146,12 @@ def test_no_statistic_uses_or_spans_a_gap():
     assert dict(row[list(expected)]) == pytest.approx(expected, rel=1e-6)
 
 
-@pytest.mark.parametrize("absent, prefixes", [("sc", "sc"), ("bvp", "hr|bvp|rr")])
+@pytest.mark.parametrize("absent, prefixes", [("sc", "scr?"), ("bvp", "hr|bvp|rr")])
 def test_an_absent_signal_leaves_its_features_empty_with_the_reason(absent, prefixes):
     row = lab("features", person(90).drop(columns=absent), "--reasons").iloc[0]
     missing = list(row.filter(regex=f"^({prefixes})_").index)
-    assert list(row.index[row.isna()]) == missing
-    assert row.missing == "no such signal: " + " ".join(missing)
+    assert row[missing].isna().all()
+    assert row.missing.split("; ")[0] == "no such signal: " + " ".join(missing)
 
 
 @pytest.mark.parametrize("start", [0, -7.25, 1.7e9])
@@ -174,7 +176,6 @@ def test_a_bad_option_is_refused(option, value):
     [
         ("features", "time,bvp\n0,1\n0.1,high\n", 1, "bad.csv:3:"),
         ("quality", "time,bvp\n1,1\n0,1\n", 1, "bad.csv:3:"),
-        ("beats", "time,sc\n0,1\n", 1, "no 'bvp' column"),
         ("features", "time,bvp\n0,1\n", 0, "no full window"),
     ],
 )

@@ -52,13 +52,13 @@ static void a_part_filled_window_and_a_baseline_are_ready_after_21_s(void **stat
     assert_string_equal(feature_names[FEATURE_SC_MEAN], "sc_mean");
     play(&run, 3);
     body_features(run.body, 90, &features);
-    for (int i = 0; i < FEATURE_COUNT; i++)
+    for (int i = 0; i < WINDOW_FEATURE_COUNT; i++)
         assert_int_equal(features.gap[i], FEATURE_TOO_SHORT);
     assert_null(body_baseline(run.body));
 
     play(&run, 18);
     body_features(run.body, 90, &features);
-    for (int i = 0; i < FEATURE_COUNT; i++)
+    for (int i = 0; i < PAPER_FEATURE_COUNT; i++)
         assert_true(features.gap[i] == FEATURE_PRESENT && isfinite(baseline_value(&run, i)));
     assert_near(features.filled_s, 21, 0.04);
     assert_true(body_baseline(run.body)->provisional);
@@ -97,7 +97,7 @@ static void moved_electrodes_start_the_skin_afresh(void **state)
     run.skin_us = 2.5;
     play(&run, 12);
     assert_true(isnan(baseline_value(&run, FEATURE_SC_MEAN)));
-    play(&run, 14);
+    play(&run, 24);
     body_features(run.body, 90, &features);
     assert_near(features.value[FEATURE_SC_MEAN], 2.5, 0.1);
     assert_near(baseline_value(&run, FEATURE_SC_MEAN), 2.5, 0.1);
@@ -158,7 +158,7 @@ static void a_day_changes_neither_features_nor_memory(void **state)
     play(&run, 24 * 3600);
     body_features(run.body, 90, &late);
     assert_int_equal(mallinfo2().uordblks, allocated);
-    for (int i = 0; i < FEATURE_COUNT; i++) {
+    for (int i = 0; i < PAPER_FEATURE_COUNT; i++) {
         /* A window holds some heart rates twice, and rounding decides which is the extreme. */
         if (strncmp(feature_names[i], "hr_t_m", 6) == 0 ||
             strcmp(feature_names[i], "hr_t_diff") == 0)

@@ -3,7 +3,7 @@
 #include "model/signal/grid.h"
 #include "tests/support/unit.h"
 
-#define KEPT_MOST 2048
+#define KEPT_MOST 4096
 
 struct run {
     struct grid grid;
@@ -151,6 +151,55 @@ static void a_change_of_rate_is_followed(void **state)
     }
 }
 
+/* A strap throughout, but for a long silence, and a skin sensor that comes and goes. */
+static void push_mixed(struct run *run, uint64_t seed, bool with_ticks)
+{
+    struct random random = random_seeded(seed, 0), ticks = random_seeded(seed, 1);
+    double skin_period_s = seed % 2 ? 0.25 : 0.02, skin_time = 0.3, beat_time = 0.5, now = 0;
+    while (now < 60) {
+        struct sample sample = sample_empty(fmin(skin_time, beat_time));
+        while (with_ticks && (now += random_between(&ticks, 0, 0.1)) < sample.time) {
+            struct sample tick = sample_empty(now);
+            grid_push(&run->grid, &tick, keep, run);
+        }
+        now = sample.time;
+        bool is_beat = beat_time == now;
+        sample.value[is_beat ? CHANNEL_RR : CHANNEL_SC] = random_between(&random, 700, 900);
+        grid_push(&run->grid, &sample, keep, run);
+        double luck = random_uniform(&random);
+        if (is_beat)
+            beat_time += luck < 0.02 ? 20 : luck < 0.3 ? 0 : 1;
+        else
+            skin_time += luck < skin_period_s / 5 ? random_between(&random, 0, 15) : skin_period_s;
+    }
+}
+
+static void empty_samples_alter_no_result(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        static struct run plain, ticked;
+        plain = ticked = (struct run){0};
+        push_mixed(&plain, seed, false);
+        push_mixed(&ticked, seed, true);
+        assert_int_equal(plain.count, ticked.count);
+        assert_memory_equal(plain.kept, ticked.kept, plain.count * sizeof *plain.kept);
+    }
+}
+
+static void empty_samples_keep_a_strap_stepping(void **state)
+{
+    (void)state;
+    struct run run = {0};
+    for (int i = 0; i <= 64; i++) {
+        struct sample sample = sample_empty(i / 32.0);
+        sample.value[CHANNEL_RR] = i % 32 ? NAN : 1000;
+        grid_push(&run.grid, &sample, keep, &run);
+        assert_true(run.count >= (size_t)i);
+    }
+    assert_true(run.kept[32].value[CHANNEL_RR] == 1000 && isnan(run.kept[33].value[CHANNEL_RR]));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +211,8 @@ int main(void)
         cmocka_unit_test(two_lost_samples_are_bridged_and_more_are_a_gap),
         cmocka_unit_test(a_jump_in_time_yields_nothing_and_bad_times_are_ignored),
         cmocka_unit_test(a_change_of_rate_is_followed),
+        cmocka_unit_test(empty_samples_alter_no_result),
+        cmocka_unit_test(empty_samples_keep_a_strap_stepping),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,5 @@
 #include "model/analysis/learn/candidates.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,25 +70,13 @@ void candidates_screen(const struct preferences *data, struct screening *verdict
 
 void input_relate_to_rest(struct input *input)
 {
-    static const struct {
-        const char *features;
-        enum relation relation;
-        const char *baseline;
-    } rules[] = {
-        {"hr_@(mean|max|min|first|last)", RELATION_DIFFERENCE, "hr_mean"},
-        {"sc_@(mean|sd|max|min|range|first|last|slope|quad_*|?(abs)diff[12])", RELATION_RATIO,
-         "sc_mean"},
-        {"bvp_@(mean|max|min)", RELATION_DIFFERENCE, "bvp_mean"},
-        {"bvp_@(sd|range|beat_amplitude|?(abs)diff[12])", RELATION_RATIO, "bvp_sd"},
-        {"rr_@(sd|rmssd)", RELATION_RATIO, "rr_rmssd"},
-    };
-    if (input->feature == NO_FEATURE)
+    const struct feature *feature =
+        input->feature == NO_FEATURE ? NULL : &feature_table[input->feature];
+    if (!feature || feature->comparison == COMPARE_AS_IS)
         return;
-    for (size_t i = 0; i < COUNT_OF(rules); i++)
-        if (fnmatch(rules[i].features, feature_names[input->feature], FNM_EXTMATCH) == 0) {
-            input->relation = rules[i].relation;
-            input->baseline_feature = name_find(rules[i].baseline, feature_names, FEATURE_COUNT);
-        }
+    input->relation =
+        feature->comparison == COMPARE_BY_RATIO ? RELATION_RATIO : RELATION_DIFFERENCE;
+    input->baseline_feature = name_find(feature->reference, feature_names, FEATURE_COUNT);
 }
 
 struct input_label input_label(const struct input *input)

@@ -26,7 +26,7 @@ static void print_beats(void *context, const struct body_update *update)
 static int run(int operand_count, const char *const *operands)
 {
     (void)operand_count;
-    struct play play = {.needs_pulse = true, .on_header = print_header, .on_update = print_beats};
+    struct play play = {.on_header = print_header, .on_update = print_beats};
     return play_recording(&play, operands[0]);
 }
 

@@ -30,7 +30,7 @@ struct rows {
 static void print_header(struct play *play)
 {
     table_put_text(&play->out, "time");
-    table_put_names(&play->out, feature_names, FEATURE_COUNT);
+    table_put_names(&play->out, feature_names, WINDOW_FEATURE_COUNT);
     if (with_reasons) {
         table_put_text(&play->out, "good_share");
         table_put_text(&play->out, "missing");
@@ -42,9 +42,9 @@ static void print_header(struct play *play)
 static void print_reasons(struct play *play, const struct feature_set *features)
 {
     char text[2048] = "", *end = text;
-    for (enum feature_gap gap = FEATURE_NO_SIGNAL; gap <= FEATURE_CONSTANT; gap++) {
+    for (enum feature_gap gap = FEATURE_NO_SIGNAL; gap < FEATURE_GAP_COUNT; gap++) {
         const char *start = end;
-        for (int i = 0; i < FEATURE_COUNT; i++) {
+        for (int i = 0; i < WINDOW_FEATURE_COUNT; i++) {
             if (features->gap[i] != gap)
                 continue;
             if (end == start)
@@ -74,7 +74,7 @@ static void print_features(void *context, const struct body_update *update)
     struct feature_set features;
     body_features(play->body, window_s, &features);
     play_put_time(play, features.time);
-    for (int i = 0; i < FEATURE_COUNT; i++)
+    for (int i = 0; i < WINDOW_FEATURE_COUNT; i++)
         table_put_rounded(&play->out, features.value[i], DIGITS);
     if (with_reasons)
         print_reasons(play, &features);
@@ -102,7 +102,7 @@ static int run(int operand_count, const char *const *operands)
 const struct command features_command = {
     .name = "features",
     .operands = "REC.csv",
-    .summary = "print the 57 features of each full window as CSV",
+    .summary = "print the features of each full window as CSV",
     .options = options,
     .least_operands = 1,
     .most_operands = 1,

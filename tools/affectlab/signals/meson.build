@@ -1,2 +1,2 @@
-affectlab_sources += files('beats.c', 'features.c', 'play.c', 'quality.c')
-affectlab_commands += ['beats', 'features', 'quality']
+affectlab_sources += files('beats.c', 'features.c', 'play.c', 'quality.c', 'responses.c')
+affectlab_commands += ['beats', 'features', 'quality', 'responses']

@@ -4,7 +4,8 @@
 
 static void print_header(struct play *play)
 {
-    static const char *const names[] = {"time", "bvp", "sc", "score", "heart_rate", "advice"};
+    static const char *const names[] = {"time",       "bvp",    "sc", "score",
+                                        "heart_rate", "advice", "rr", "hr"};
     table_put_names(&play->out, names, COUNT_OF(names));
     table_end_row(&play->out);
 }
@@ -20,6 +21,8 @@ static void print_quality(void *context, const struct body_update *update)
     table_put_rounded(&play->out, update->quality.score, 3);
     table_put_rounded(&play->out, update->heart_rate_bpm, 10);
     table_put_text(&play->out, quality_advice(&update->quality));
+    table_put_text(&play->out, signal_state_name(update->quality.rr));
+    table_put_text(&play->out, signal_state_name(update->quality.hr));
     table_end_row(&play->out);
 }
 
