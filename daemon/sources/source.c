@@ -69,7 +69,7 @@ json_t *source_describe(const struct source *source)
 void source_show_camera(struct source *source, const struct camera *camera)
 {
     if (source->player)
-        player_see(source->player, camera->unit);
+        player_see(source->player, camera);
 }
 
 void source_notice_event(struct source *source, const char *name)

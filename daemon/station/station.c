@@ -354,7 +354,7 @@ static void reload_setup(struct station *station, json_t *old_setup, json_t *war
         if (!json_equal(value, json_object_get(old_setup, key)))
             json_object_set(changed, key, value);
     if (station->game_ranges)
-        json_object_del(changed, "ranges");
+        json_object_del(changed, "controls");
 
     struct problem problem;
     if (json_object_size(changed) &&

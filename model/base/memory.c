@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *required(void *memory)
+void *required(void *memory)
 {
     if (!memory) {
         fputs("out of memory\n", stderr);

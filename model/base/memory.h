@@ -5,6 +5,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Ends the process on NULL, which is how the engine says that memory has run out. */
+void *required(void *memory) __attribute__((returns_nonnull));
 /* Zeroed. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 void *reallocate(void *items, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -1,19 +1,21 @@
 #include "model/control/camera.h"
 
 #include <math.h>
+#include <string.h>
 
 #define COHERENCE_MOST 0.99
-
-const char *const axis_names[AXIS_COUNT] = {"distance", "height", "coherence"};
 
 const char *const camera_state_names[CAMERA_STATE_COUNT] = {"warming", "adapting", "holding",
                                                             "fixed", "offline"};
 
-const struct axis_range paper_ranges[AXIS_COUNT] = {
-    [AXIS_DISTANCE] = {.low = 2.5, .high = 6, .min = 2.5, .max = 6, .home = 4.25},
-    [AXIS_HEIGHT] = {.low = 6, .high = 15, .min = 6, .max = 15, .home = 10.5},
-    [AXIS_COHERENCE] = {.low = 0.01, .high = 0.35, .min = 0.01, .max = 0.35, .home = 0.18},
-};
+double camera_axis_value(const struct camera *camera, enum axis axis)
+{
+    for (size_t i = 0; i < camera->count; i++)
+        if (camera->names[i][0] == axis_names[axis][0] &&
+            strcmp(camera->names[i], axis_names[axis]) == 0)
+            return camera->value[i];
+    return paper_ranges[axis].home;
+}
 
 double coherence_smoothing_s(double coherence)
 {

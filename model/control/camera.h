@@ -1,15 +1,7 @@
-/* The three things that affectd steers. */
+/* Where the controls stand. They are called the camera, after the paper's three. */
 #pragma once
 
-enum axis {
-    AXIS_DISTANCE,
-    AXIS_HEIGHT,
-    AXIS_COHERENCE,
-    AXIS_COUNT,
-};
-
-/* "distance", "height", "coherence". */
-extern const char *const axis_names[AXIS_COUNT];
+#include "model/control/controls.h"
 
 enum camera_state {
     CAMERA_WARMING,
@@ -24,37 +16,16 @@ extern const char *const camera_state_names[CAMERA_STATE_COUNT];
 
 /* Always finite and within the limits. */
 struct camera {
-    double value[AXIS_COUNT];      /* in the game's units */
-    double unit[AXIS_COUNT];       /* 0 at Low, 1 at High */
-    double adjustment[AXIS_COUNT]; /* the change in value that this update made */
-    double smoothing_s;            /* coherence as a time constant */
+    size_t count;
+    const char *const *names;         /* borrowed from the engine, until it is next changed */
+    double value[CONTROLS_MOST];      /* in the game's units */
+    double unit[CONTROLS_MOST];       /* 0 at Low, 1 at High */
+    double adjustment[CONTROLS_MOST]; /* the change in value that this update made */
+    double smoothing_s;               /* coherence as a time constant */
 };
 
-/* One axis, in the game's units. */
-struct axis_range {
-    double low, high; /* what 0 and 1 mean to a model; low < high */
-    double min, max;  /* the designer's limits */
-    double home;
-};
-
-extern const struct axis_range paper_ranges[AXIS_COUNT];
-
-static inline double axis_unit(const struct axis_range *range, double value)
-{
-    return (value - range->low) / (range->high - range->low);
-}
-
-/* Exact at 0 and 1. */
-static inline double axis_value(const struct axis_range *range, double unit)
-{
-    return (1 - unit) * range->low + unit * range->high;
-}
-
-/* NaN gives `least`. */
-static inline double clamp(double value, double least, double most)
-{
-    return value > most ? most : value >= least ? value : least;
-}
+/* The value of one of the paper's three; its home in the paper where it is not a control. */
+double camera_axis_value(const struct camera *camera, enum axis axis);
 
 /* The time constant of a camera that keeps `coherence` of its distance from where it should be
  * over each REFERENCE_FRAME_S. */

@@ -13,32 +13,32 @@
 #define BODY_LAG_S 6.0
 #define ARRIVED 1e-6
 
-const struct tuning default_tuning = {
-    .response_s = 2, .speed = 0.05, .dead_band = 0.0005, .home_pull = 0.02, .patience = 0.6};
+const struct tuning default_tuning = {.response_s = 2,
+                                      .speed = 0.05,
+                                      .dead_band = 0.0005,
+                                      .home_pull = 0.02,
+                                      .patience = 0.6,
+                                      .input_timeout_s = 10};
 
-void objective_aim(struct objective *objective, const struct perceptron *model, double window_s,
-                   const struct goal *goal)
+void objective_fit(struct objective *objective, double window_s, double span)
 {
-    objective->aim = goal->aim;
-    objective->set_point = goal->aim == AIM_HOLD ? perceptron_set_point(model, goal->level) : 0;
     objective->delay_s = window_s / 2 + BODY_LAG_S;
-    double span = model->has_spread ? model->spread[SPREAD_POINTS - 2] - model->spread[1] : 0;
     objective->reach = REACH_PER_SPAN * span;
 }
 
-void objective_start(struct objective *objective, const double unit[AXIS_COUNT])
+void objective_start(struct objective *objective, const double *unit, size_t count)
 {
     for (int stage = 0; stage < FELT_STAGES; stage++)
-        memcpy(objective->felt[stage], unit, sizeof objective->felt[stage]);
+        memcpy(objective->felt[stage], unit, count * sizeof *unit);
 }
 
-void objective_watch(struct objective *objective, const double unit[AXIS_COUNT], double step_s)
+void objective_watch(struct objective *objective, const double *unit, size_t count, double step_s)
 {
     double share = FELT_STAGES * step_s / objective->delay_s;
     for (int stage = 0; stage < FELT_STAGES; stage++) {
         double *felt = objective->felt[stage];
         const double *ahead = stage ? objective->felt[stage - 1] : unit;
-        for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        for (size_t axis = 0; axis < count; axis++) {
             double unfelt = ahead[axis] - felt[axis];
             felt[axis] += fabs(unfelt) < ARRIVED ? unfelt : share * unfelt;
         }
@@ -53,13 +53,12 @@ void objective_watch(struct objective *objective, const double unit[AXIS_COUNT],
  * recent moves are credited with the effect still to come, as in a Smith predictor. The credit
  * fades, and the camera comes to rest where it would have anyway. */
 static void add_push(const struct objective *objective, const struct tuning *tuning,
-                     const struct bounds *bounds, const double unit[AXIS_COUNT],
-                     double push[AXIS_COUNT])
+                     const struct bounds *bounds, const double *unit, double *push)
 {
     const double *slope = objective->response->slope;
     double squares = SLOPE_FLOOR * SLOPE_FLOOR, unfelt = 0;
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        if (bounds->min[axis] == bounds->max[axis])
+    for (size_t axis = 0; axis < bounds->count; axis++) {
+        if (bounds->min[axis] == bounds->max[axis] || bounds->speed[axis] == 0)
             continue;
         squares += slope[axis] * slope[axis];
         unfelt += slope[axis] * (unit[axis] - objective->felt[FELT_STAGES - 1][axis]);
@@ -73,23 +72,24 @@ static void add_push(const struct objective *objective, const struct tuning *tun
                        awaited * unfelt / steepness;
         distance = error / (steepness + awaited);
     }
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
+    for (size_t axis = 0; axis < bounds->count; axis++)
         push[axis] += objective->share * distance * slope[axis] / steepness;
 }
 
 /* The correction that goals and home ask for; returns its largest part. */
 static double find_push(const struct objective *objectives, size_t count,
                         const struct tuning *tuning, const struct bounds *bounds,
-                        const double unit[AXIS_COUNT], double push[AXIS_COUNT])
+                        const double *unit, double *push)
 {
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
+    for (size_t axis = 0; axis < bounds->count; axis++)
         push[axis] = (count ? tuning->home_pull : 1) * (bounds->home[axis] - unit[axis]);
     for (size_t i = 0; i < count; i++)
         add_push(&objectives[i], tuning, bounds, unit, push);
     double largest = 0;
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        /* An axis that is pressed against a limit must not slow the others. */
-        if (unit[axis] == (push[axis] > 0 ? bounds->max : bounds->min)[axis])
+    for (size_t axis = 0; axis < bounds->count; axis++) {
+        /* A control that cannot move must not slow the others. */
+        if (unit[axis] == (push[axis] > 0 ? bounds->max : bounds->min)[axis] ||
+            bounds->speed[axis] == 0)
             push[axis] = 0;
         largest = fmax(largest, fabs(push[axis]));
     }
@@ -97,16 +97,24 @@ static double find_push(const struct objective *objectives, size_t count,
 }
 
 void controller_step(const struct objective *objectives, size_t count, const struct tuning *tuning,
-                     const struct bounds *bounds, double step_s, double unit[AXIS_COUNT])
+                     const struct bounds *bounds, double step_s, double *unit)
 {
-    double push[AXIS_COUNT], largest = find_push(objectives, count, tuning, bounds, unit, push);
-    double wanted = largest - (count ? tuning->dead_band : 0), allowed = tuning->speed * step_s;
+    double push[CONTROLS_MOST], largest = find_push(objectives, count, tuning, bounds, unit, push);
+    double wanted = largest - (count ? tuning->dead_band : 0), fastest = 0;
+    for (size_t axis = 0; axis < bounds->count; axis++)
+        fastest = fmax(fastest, bounds->speed[axis]);
     if (wanted < ARRIVED) {
-        if (count == 0 && largest <= allowed)
-            memcpy(unit, bounds->home, sizeof bounds->home);
+        for (size_t axis = 0; count == 0 && axis < bounds->count; axis++)
+            if (largest <= bounds->speed[axis] * step_s)
+                unit[axis] = bounds->home[axis];
         return;
     }
-    double scale = fmin(wanted * step_s / tuning->response_s, allowed) / largest;
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        unit[axis] = clamp(unit[axis] + scale * push[axis], bounds->min[axis], bounds->max[axis]);
+    /* All keep to one direction, but for a slow control, which must not hold the others back. */
+    double scale = fmin(wanted * step_s / tuning->response_s, fastest * step_s) / largest;
+    for (size_t axis = 0; axis < bounds->count; axis++) {
+        double move = scale * push[axis], allowed = bounds->speed[axis] * step_s;
+        if (bounds->speed[axis] < fastest)
+            move = clamp(move, -allowed, allowed);
+        unit[axis] = clamp(unit[axis] + move, bounds->min[axis], bounds->max[axis]);
+    }
 }

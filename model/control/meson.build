@@ -1,6 +1,7 @@
 model_sources += files(
   'camera.c',
   'controller.c',
+  'controls.c',
   'goal.c',
   'rig.c',
 )

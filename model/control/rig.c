@@ -1,63 +1,63 @@
 #include "model/control/rig.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/base/memory.h"
 #include "model/signal/sample.h"
 
 #define STEP_S (1.0 / GRID_RATE_HZ)
 
-static void show_values(struct rig *rig, const double value[AXIS_COUNT])
+static void finish_showing(struct rig *rig)
+{
+    rig->camera.smoothing_s =
+        coherence_smoothing_s(camera_axis_value(&rig->camera, AXIS_COHERENCE));
+    rig->unshown_s = 0;
+}
+
+static void show_values(struct rig *rig, const double *value)
 {
     struct camera *camera = &rig->camera;
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        const struct axis_range *range = &rig->ranges[axis];
-        camera->value[axis] = clamp(value[axis], range->min, range->max);
-        camera->unit[axis] = rig->steered[axis] = axis_unit(range, camera->value[axis]);
+    for (size_t i = 0; i < camera->count; i++) {
+        const struct axis_range *range = &rig->controls.items[i].range;
+        camera->value[i] = clamp(value[i], range->min, range->max);
+        camera->unit[i] = rig->steered[i] = axis_unit(range, camera->value[i]);
     }
-    camera->smoothing_s = coherence_smoothing_s(camera->value[AXIS_COHERENCE]);
-    rig->unshown_s = 0;
+    finish_showing(rig);
 }
 
 static void show_steered(struct rig *rig)
 {
     struct camera *camera = &rig->camera;
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        const struct axis_range *range = &rig->ranges[axis];
-        double unit = rig->steered[axis];
-        if (unit == camera->unit[axis])
+    for (size_t i = 0; i < camera->count; i++) {
+        const struct axis_range *range = &rig->controls.items[i].range;
+        double unit = rig->steered[i];
+        if (unit == camera->unit[i])
             continue;
-        camera->unit[axis] = unit;
-        camera->value[axis] = unit == rig->bounds.home[axis]
-                                  ? range->home
-                                  : clamp(axis_value(range, unit), range->min, range->max);
-        rig->moved = true;
+        camera->unit[i] = unit;
+        camera->value[i] = unit == rig->bounds.home[i]
+                               ? range->home
+                               : clamp(axis_value(range, unit), range->min, range->max);
+        rig->moved[i] = true;
     }
-    camera->smoothing_s = coherence_smoothing_s(camera->value[AXIS_COHERENCE]);
-    rig->unshown_s = 0;
+    finish_showing(rig);
 }
 
 static void show_track(struct rig *rig)
 {
+    size_t width = 1 + rig->camera.count;
     while (rig->track_at + 1 < rig->track_count &&
-           rig->track[rig->track_at + 1].time <= rig->track_time)
+           rig->track[(rig->track_at + 1) * width] <= rig->track_time)
         rig->track_at++;
-    const struct track_point *from = &rig->track[rig->track_at];
-    struct track_point now = *from;
-    if (rig->track_at + 1 < rig->track_count && rig->track_time > from->time) {
-        const struct track_point *to = from + 1;
-        double share = (rig->track_time - from->time) / (to->time - from->time);
-        for (int axis = 0; axis < AXIS_COUNT; axis++)
-            now.value[axis] += share * (to->value[axis] - from->value[axis]);
+    const double *from = &rig->track[rig->track_at * width], *to = from + width;
+    double now[CONTROLS_MOST];
+    memcpy(now, from + 1, rig->camera.count * sizeof *now);
+    if (rig->track_at + 1 < rig->track_count && rig->track_time > from[0]) {
+        double share = (rig->track_time - from[0]) / (to[0] - from[0]);
+        for (size_t i = 1; i < width; i++)
+            now[i - 1] += share * (to[i] - from[i]);
     }
-    show_values(rig, now.value);
-}
-
-void rig_init(struct rig *rig)
-{
-    *rig = (struct rig){0};
-    rig_set_ranges(rig, paper_ranges);
+    show_values(rig, now);
 }
 
 void rig_free(struct rig *rig)
@@ -73,48 +73,79 @@ static bool same_range(const struct axis_range *a, const struct axis_range *b)
            a->home == b->home;
 }
 
-void rig_set_ranges(struct rig *rig, const struct axis_range ranges[AXIS_COUNT])
+static void set_bounds(struct rig *rig, double usual_speed)
 {
-    double value[AXIS_COUNT];
-    bool changed = false;
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        const struct axis_range *range = &ranges[axis], *old = &rig->ranges[axis];
-        bool rescaled = range->low != old->low || range->high != old->high;
-        value[axis] = !rig->moved ? range->home
-                      : rescaled  ? axis_value(range, rig->camera.unit[axis])
-                                  : rig->camera.value[axis];
-        changed |= !same_range(range, old);
-        rig->ranges[axis] = *range;
-        rig->bounds.min[axis] = axis_unit(range, range->min);
-        rig->bounds.max[axis] = axis_unit(range, range->max);
-        rig->bounds.home[axis] = axis_unit(range, range->home);
+    struct bounds *bounds = &rig->bounds;
+    bounds->count = rig->controls.count;
+    for (size_t i = 0; i < bounds->count; i++) {
+        const struct control *control = &rig->controls.items[i];
+        const struct axis_range *range = &control->range;
+        bounds->min[i] = fmin(axis_unit(range, range->min), axis_unit(range, range->max));
+        bounds->max[i] = fmax(axis_unit(range, range->min), axis_unit(range, range->max));
+        bounds->home[i] = axis_unit(range, range->home);
+        bounds->speed[i] = isnan(control->speed) ? usual_speed : control->speed;
     }
+}
+
+void rig_set_controls(struct rig *rig, const struct controls *controls, double usual_speed)
+{
+    const struct rig old = *rig;
+    double value[CONTROLS_MOST] = {0};
+    bool changed = controls->count != old.controls.count;
+    for (size_t i = 0; i < controls->count; i++) {
+        const struct axis_range *range = &controls->items[i].range;
+        int was = controls_find(&old.controls, controls->items[i].name);
+        const struct axis_range *before = was < 0 ? range : &old.controls.items[was].range;
+        bool rescaled = range->low != before->low || range->high != before->high;
+        rig->moved[i] = was >= 0 && old.moved[was];
+        rig->fixed[i] = was < 0 ? range->home : old.fixed[was];
+        value[i] = was < 0 || !old.moved[was] ? range->home
+                   : rescaled                 ? axis_value(range, old.camera.unit[was])
+                                              : old.camera.value[was];
+        changed |= was != (int)i || !same_range(range, before);
+    }
+    rig->controls = *controls;
+    rig->camera.count = controls_names(&rig->controls, rig->names);
+    rig->camera.names = rig->names;
+    set_bounds(rig, usual_speed);
     if (!changed)
         return;
-    if (rig->mode == RIG_FREE)
-        show_values(rig, value);
-    else
+    if (rig->mode == RIG_TRACK)
         show_track(rig);
+    else
+        show_values(rig, rig->mode == RIG_FIXED ? rig->fixed : value);
     /* A change of scale is no adjustment. */
     memcpy(rig->last_value, rig->camera.value, sizeof rig->last_value);
 }
 
-void rig_place(struct rig *rig, const double value[AXIS_COUNT])
+static void take_over(struct rig *rig, enum rig_mode mode)
 {
     rig_free(rig);
-    rig->moved = true;
+    rig->mode = mode;
+    for (size_t i = 0; i < rig->camera.count; i++)
+        rig->moved[i] = true;
+}
+
+void rig_place(struct rig *rig, const double *value)
+{
+    take_over(rig, RIG_FREE);
     show_values(rig, value);
 }
 
-void rig_play(struct rig *rig, enum rig_mode mode, const struct track_point *points, size_t count)
+void rig_fix(struct rig *rig, const double *value)
 {
-    rig->track = reallocate(rig->track, count, sizeof *points);
-    memcpy(rig->track, points, count * sizeof *points);
+    take_over(rig, RIG_FIXED);
+    memcpy(rig->fixed, value, rig->camera.count * sizeof *value);
+    show_values(rig, value);
+}
+
+void rig_play(struct rig *rig, double *track, size_t count)
+{
+    take_over(rig, RIG_TRACK);
+    rig->track = track;
     rig->track_count = count;
     rig->track_at = 0;
     rig->track_time = 0;
-    rig->mode = mode;
-    rig->moved = true;
     show_track(rig);
 }
 
@@ -141,8 +172,8 @@ void rig_follow(struct rig *rig)
 
 void rig_settle(struct rig *rig)
 {
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        rig->camera.adjustment[axis] = rig->camera.value[axis] - rig->last_value[axis];
-        rig->last_value[axis] = rig->camera.value[axis];
+    for (size_t i = 0; i < rig->camera.count; i++) {
+        rig->camera.adjustment[i] = rig->camera.value[i] - rig->last_value[i];
+        rig->last_value[i] = rig->camera.value[i];
     }
 }

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/base/memory.h"
 #include "model/engine/adjust.h"
-#include "model/estimate/estimator.h"
+
+#define TENSION_WEIGHT_SUM 2.4
 
 /* The first is the one that updates carry. */
 struct windows {
@@ -24,20 +24,46 @@ struct engine {
     const struct estimator *goal_estimators[GOALS_MOST];
     const struct estimator *lacking; /* the goal's model that stops the steering; or NULL */
     bool held;
-    bool warmed; /* it has had all that the goal needs at some time */
-    struct estimator *estimators;
-    struct estimate *estimates;
+    bool warmed;           /* it has had all that the goal needs at some time */
+    double goal_elapsed_s; /* since the goal was set, holds aside */
+    struct game_inputs game;
+    struct estimator estimators[MODELS_MOST]; /* of the models that are not left out */
+    struct estimate estimates[MODELS_MOST];
     struct windows windows;
     engine_listener *listener;
     void *context;
 };
 
+/* A tension model that names no control takes each one's stated direction. The weights share one
+ * sum, so that a fright uses as much of the range with one control as with ten. */
+static void weigh_controls(const struct engine *engine, struct response *response)
+{
+    const struct controls *controls = &engine->setup.controls;
+    const struct bounds *bounds = &engine->rig.bounds;
+    double directed = 0;
+    for (size_t i = 0; i < controls->count; i++)
+        directed +=
+            controls->items[i].tension != DIRECTION_UNKNOWN && bounds->min[i] < bounds->max[i];
+    for (size_t i = 0; i < controls->count; i++) {
+        enum direction direction = controls->items[i].tension;
+        if (direction == DIRECTION_UNKNOWN)
+            continue;
+        response->slope[i] =
+            (direction == DIRECTION_RISES ? 1 : -1) * TENSION_WEIGHT_SUM / fmax(directed, 1);
+        response->camera_offset -= response->slope[i] * bounds->home[i];
+    }
+}
+
 static void assess(struct engine *engine)
 {
     const struct body_update *body = engine->update.body;
     const struct baseline *baseline = body_baseline(engine->body);
-    for (size_t i = 0; i < engine->setup.model_count; i++)
-        estimator_assess(&engine->estimators[i], body ? &body->quality : NULL, baseline);
+    for (size_t i = 0; i < engine->update.estimate_count; i++) {
+        struct estimator *estimator = &engine->estimators[i];
+        estimator_assess(estimator, body ? &body->quality : NULL, baseline, &engine->game);
+        if (estimator->usable && model_takes_directions(estimator->model))
+            weigh_controls(engine, &estimator->response);
+    }
 
     const struct estimator *lacking = NULL;
     for (size_t i = 0; i < engine->setup.goals.count; i++) {
@@ -69,12 +95,35 @@ static void decide_state(struct engine *engine)
 
 static void read_estimates(struct engine *engine)
 {
-    for (size_t i = 0; i < engine->setup.model_count; i++)
+    for (size_t i = 0; i < engine->update.estimate_count; i++)
         estimator_read(&engine->estimators[i], engine->rig.camera.unit, &engine->estimates[i]);
+}
+
+static void aim(struct engine *engine, size_t index)
+{
+    const struct goal *goal = &engine->setup.goals.items[index];
+    const struct estimator *estimator = engine->goal_estimators[index];
+    struct objective *objective = &engine->objectives[index];
+    double target = goal->aim == AIM_MAX;
+    objective->aim = goal->aim;
+    if (goal->aim == AIM_HOLD) {
+        double level = goal_level(goal, engine->goal_elapsed_s);
+        objective->set_point = perceptron_set_point(estimator->model, level);
+        target = estimator->model->has_spread ? logistic(objective->set_point) : level;
+    }
+    engine->estimates[estimator - engine->estimators].target = target;
+}
+
+static void follow_curves(struct engine *engine)
+{
+    for (size_t i = 0; i < engine->setup.goals.count; i++)
+        if (engine->setup.goals.items[i].curve.count)
+            aim(engine, i);
 }
 
 void engine_refresh(struct engine *engine)
 {
+    follow_curves(engine);
     assess(engine);
     decide_state(engine);
     read_estimates(engine);
@@ -91,7 +140,8 @@ static void move_camera(struct engine *engine)
         rig_steer(rig, engine->objectives, setup->goals.count, &setup->tuning);
     rig_settle(rig);
     for (size_t i = 0; i < setup->goals.count; i++)
-        objective_watch(&engine->objectives[i], rig->camera.unit, 1.0 / GRID_RATE_HZ);
+        objective_watch(&engine->objectives[i], rig->camera.unit, rig->camera.count,
+                        1.0 / GRID_RATE_HZ);
     engine->update.camera = rig->camera;
 }
 
@@ -103,6 +153,11 @@ static void on_body_update(void *context, const struct body_update *body)
     bool first = !update->body;
     bool news = first || body->new_second || body->new_baseline ||
                 body->quality.bvp != before->bvp || body->quality.sc != before->sc;
+    news |=
+        game_inputs_expire(&engine->game, body->sample.time, engine->setup.tuning.input_timeout_s);
+    if (!first && !engine->held)
+        engine->goal_elapsed_s += body->sample.time - update->time;
+    follow_curves(engine);
     engine->body_update = *body;
     update->time = body->sample.time;
     update->body = &engine->body_update;
@@ -153,7 +208,6 @@ static const struct feature_set *use_window(struct engine *engine, const struct 
     struct feature_set *set = &engine->windows.sets[engine->windows.count++];
     known = find_window(old, window_s);
     *set = known ? *known : (struct feature_set){.window_s = window_s};
-    body_keep(engine->body, window_s);
     if (!known && engine->update.body)
         body_features(engine->body, window_s, set);
     return set;
@@ -167,45 +221,40 @@ static void attach_models(struct engine *engine)
     engine->windows.count = 0;
     use_window(engine, &old, forced_s ? forced_s : WINDOW_DEFAULT_S);
 
-    free(engine->estimators);
-    free(engine->estimates);
-    engine->estimators = allocate(setup->model_count, sizeof *engine->estimators);
-    engine->estimates = allocate(setup->model_count, sizeof *engine->estimates);
-    engine->update.estimates = engine->estimates;
-    engine->update.estimate_count = setup->model_count;
+    size_t count = 0;
     for (size_t i = 0; i < setup->model_count; i++) {
-        const struct perceptron *model = setup->models[i];
-        engine->estimators[i].model = model;
-        engine->estimators[i].features =
-            use_window(engine, &old, forced_s ? forced_s : model->window_s);
-        memcpy(engine->estimates[i].state, model->state, NAME_SIZE);
-        engine->estimates[i].target = NAN;
+        struct perceptron *model = setup->models[i];
+        if (!perceptron_use_controls(model, &setup->controls))
+            continue;
+        engine->estimators[count] = (struct estimator){
+            model, use_window(engine, &old, forced_s ? forced_s : model->window_s)};
+        engine->estimates[count] = (struct estimate){.target = NAN};
+        memcpy(engine->estimates[count++].state, model->state, NAME_SIZE);
     }
+    engine->update.estimate_count = count;
 }
 
-static void attach_goals(struct engine *engine, size_t old_count)
+/* The first `kept` objectives remember the controls' recent moves. */
+static void attach_goals(struct engine *engine, size_t kept)
 {
-    const struct setup *setup = &engine->setup;
+    const struct goals *goals = &engine->setup.goals;
+    const struct camera *camera = &engine->rig.camera;
     double total_weight = 0;
-    for (size_t i = 0; i < setup->goals.count; i++)
-        total_weight += setup->goals.items[i].weight;
-    for (size_t i = 0; i < setup->goals.count; i++) {
-        const struct goal *goal = &setup->goals.items[i];
-        size_t at = 0;
-        while (strcmp(setup->models[at]->state, goal->state) != 0)
-            at++;
-        const struct perceptron *model = setup->models[at];
-        const struct estimator *estimator = engine->goal_estimators[i] = &engine->estimators[at];
+    for (size_t i = 0; i < goals->count; i++)
+        total_weight += goals->items[i].weight;
+    for (size_t i = 0; i < goals->count; i++) {
+        const struct estimator *estimator = engine->goal_estimators[i] =
+            &engine->estimators[update_estimate(&engine->update, goals->items[i].state) -
+                                engine->estimates];
+        const struct perceptron *model = estimator->model;
         struct objective *objective = &engine->objectives[i];
-        objective_aim(objective, model, estimator->features->window_s, goal);
+        objective_fit(objective, estimator->features->window_s,
+                      model->has_spread ? model->spread[SPREAD_POINTS - 2] - model->spread[1] : 0);
         objective->response = &estimator->response;
-        objective->share = goal->weight / total_weight;
-        if (i >= old_count || !engine->update.body)
-            objective_start(objective, engine->rig.camera.unit);
-        double target = goal->aim == AIM_MAX;
-        if (goal->aim == AIM_HOLD)
-            target = model->has_spread ? logistic(objective->set_point) : goal->level;
-        engine->estimates[at].target = target;
+        objective->share = goals->items[i].weight / total_weight;
+        if (i >= kept || !engine->update.body)
+            objective_start(objective, camera->unit, camera->count);
+        aim(engine, i);
     }
 }
 
@@ -216,35 +265,72 @@ static void destroy_models_not_in(struct setup *old, const struct setup *kept)
             perceptron_destroy(old->models[i]);
 }
 
-void engine_set_up(struct engine *engine, const struct setup *setup)
+static bool same_names(const struct controls *one, const struct controls *other)
 {
-    size_t old_goal_count = engine->setup.goals.count;
+    bool same = one->count == other->count;
+    for (size_t i = 0; same && i < one->count; i++)
+        same = strcmp(one->items[i].name, other->items[i].name) == 0;
+    return same;
+}
+
+static bool same_goals(const struct goals *one, const struct goals *other)
+{
+    char texts[2][GOAL_TEXT_SIZE];
+    goals_format(one, texts[0]);
+    goals_format(other, texts[1]);
+    return strcmp(texts[0], texts[1]) == 0;
+}
+
+static double longest_window_s(const struct setup *setup)
+{
+    double longest_s = WINDOW_DEFAULT_S;
+    for (size_t i = 0; i < setup->model_count; i++)
+        longest_s = fmax(longest_s, setup->models[i]->window_s);
+    return setup->tuning.window_s ? setup->tuning.window_s : longest_s;
+}
+
+int engine_set_up(struct engine *engine, const struct setup *setup, struct problem *problem)
+{
+    bool same_controls = same_names(&setup->controls, &engine->setup.controls);
+    if (setup_check(setup, problem))
+        return -1;
+    if (!same_controls && engine->rig.mode == RIG_TRACK)
+        return problem_set(problem, "the controls cannot be changed while a track plays");
+    body_keep(engine->body, longest_window_s(setup));
+    size_t kept = same_controls ? engine->setup.goals.count : 0;
+    if (!same_goals(&setup->goals, &engine->setup.goals))
+        engine_restart_goals(engine);
     destroy_models_not_in(&engine->setup, setup);
     engine->setup = *setup;
-    rig_set_ranges(&engine->rig, setup->ranges);
+    rig_set_controls(&engine->rig, &setup->controls, setup->tuning.speed);
     attach_models(engine);
-    attach_goals(engine, old_goal_count);
+    attach_goals(engine, kept);
     engine_refresh(engine);
+    return 0;
 }
 
 struct engine *engine_create(void)
 {
-    struct engine *engine = allocate(1, sizeof *engine);
+    struct engine *engine = calloc(1, sizeof *engine);
+    if (!engine)
+        return NULL;
+    engine->update.estimates = engine->estimates;
+    engine->update.game = &engine->game;
     engine->body = body_create();
-    rig_init(&engine->rig);
-    struct setup setup = {.tuning = default_tuning};
-    memcpy(setup.ranges, paper_ranges, sizeof setup.ranges);
-    engine_set_up(engine, &setup);
-    return engine;
+    struct problem problem;
+    if (engine->body &&
+        engine_set_up(engine, &(struct setup){default_tuning, paper_controls()}, &problem) == 0)
+        return engine;
+    engine_destroy(engine);
+    return NULL;
 }
 
 void engine_destroy(struct engine *engine)
 {
     if (!engine)
         return;
-    destroy_models_not_in(&engine->setup, &(struct setup){0});
-    free(engine->estimators);
-    free(engine->estimates);
+    for (size_t i = 0; i < engine->setup.model_count; i++)
+        perceptron_destroy(engine->setup.models[i]);
     rig_free(&engine->rig);
     body_destroy(engine->body);
     free(engine);
@@ -254,6 +340,16 @@ void engine_hold(struct engine *engine, bool hold)
 {
     engine->held = hold;
     decide_state(engine);
+}
+
+void engine_restart_goals(struct engine *engine)
+{
+    engine->goal_elapsed_s = 0;
+}
+
+struct game_inputs *engine_game_inputs(struct engine *engine)
+{
+    return &engine->game;
 }
 
 const struct update *engine_latest(const struct engine *engine)

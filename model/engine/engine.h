@@ -1,4 +1,4 @@
-/* Samples in, camera out. The daemon, replay, affectlab and training all use this one object.
+/* Samples in, controls out. The daemon, replay, affectlab and training all use this one object.
  * It is set up and altered only through proto/change/change.h, so that a session can be rerun. */
 #pragma once
 
@@ -7,24 +7,12 @@
 
 #include "model/base/names.h"
 #include "model/control/camera.h"
+#include "model/engine/setup.h"
+#include "model/estimate/estimator.h"
 #include "model/features/body.h"
 
 /* Rises with each release whose engine gives other numbers for the same inputs. */
 #define ENGINE_REVISION 2
-
-#define MODELS_MOST 32
-#define MODEL_WINDOWS_MOST 4 /* different lengths among them */
-
-/* One model's view of the player. Numbers are NaN while an input is missing. */
-struct estimate {
-    char state[NAME_SIZE];
-    double value;                /* 0..1: the logistic of body_part + camera_part */
-    double body_part;            /* bias and physiology */
-    double camera_part;          /* camera inputs and their products with physiology */
-    double gradient[AXIS_COUNT]; /* of value, per 0..1 camera unit */
-    double target;               /* the goal's value; NaN when no goal names this state */
-    const char *warning;         /* a missing or out-of-range input, in words; or NULL */
-};
 
 /* Pointers hold until the engine is next pushed or changed. */
 struct update {
@@ -36,12 +24,14 @@ struct update {
     struct camera camera;
     const struct estimate *estimates;
     size_t estimate_count;
+    const struct game_inputs *game; /* the numbers that are fresh */
 };
 
 struct engine;
 typedef void engine_listener(void *context, const struct update *update);
 
-/* Starts with no models and no goal, at the paper's camera ranges. */
+/* Starts with no models and no goal, and the paper's camera as its controls. NULL when memory has
+ * run out. */
 struct engine *engine_create(void);
 void engine_destroy(struct engine *engine);
 
@@ -52,6 +42,7 @@ void engine_push(struct engine *engine, const struct sample *sample, engine_list
 /* The state now, changes since the last push included. Valid before the first sample too, when
  * `body` and `features` are NULL. */
 const struct update *engine_latest(const struct engine *engine);
+const struct setup *engine_setup(const struct engine *engine);
 struct body *engine_body(struct engine *engine);
 
 /* NULL when no model estimates that state. */

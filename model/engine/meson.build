@@ -1,3 +1,4 @@
 model_sources += files(
   'engine.c',
+  'setup.c',
 )

@@ -28,7 +28,7 @@ static void lack(struct estimator *estimator, const struct input *input, const c
                  const char *why, bool waiting)
 {
     snprintf(estimator->warning, sizeof estimator->warning, "%s needs %s: %s%s",
-             estimator->model->state, feature_names[input->feature], what, why);
+             estimator->model->state, input->name, what, why);
     estimator->usable = false;
     estimator->waiting = waiting;
 }
@@ -55,7 +55,9 @@ static void explain_missing(struct estimator *estimator, const struct baseline *
 {
     const struct input *input = &estimator->model->inputs[estimator->response.missing];
     const struct feature_set *features = estimator->features;
-    if (isnan(features->value[input->feature])) {
+    if (input->feature == NO_FEATURE) {
+        lack(estimator, input, "", "the game has not sent it lately", true);
+    } else if (isnan(features->value[input->feature])) {
         enum feature_gap gap = features->gap[input->feature];
         lack(estimator, input, "", feature_gap_text(gap),
              gap == FEATURE_TOO_SHORT || features->filled_s < features->window_s);
@@ -71,7 +73,7 @@ static void explain_missing(struct estimator *estimator, const struct baseline *
 }
 
 void estimator_assess(struct estimator *estimator, const struct quality *quality,
-                      const struct baseline *baseline)
+                      const struct baseline *baseline, const struct game_inputs *game)
 {
     const struct perceptron *model = estimator->model;
     estimator->usable = true;
@@ -79,20 +81,20 @@ void estimator_assess(struct estimator *estimator, const struct quality *quality
     check_signals(estimator, quality);
     if (!estimator->usable)
         return;
-    estimator->response =
-        perceptron_respond(model, estimator->features, baseline ? &baseline->features : NULL);
+    estimator->response = perceptron_respond_with(model, estimator->features,
+                                                  baseline ? &baseline->features : NULL, game);
     if (estimator->response.missing >= 0) {
         explain_missing(estimator, baseline);
     } else if (estimator->response.outside >= 0) {
         const struct input *input = &model->inputs[estimator->response.outside];
         snprintf(estimator->warning, sizeof estimator->warning,
-                 "%s is outside the training range of %s (%.4g to %.4g%s)",
-                 feature_names[input->feature], model->state, input->seen_low, input->seen_high,
+                 "%s is outside the training range of %s (%.4g to %.4g%s)", input->name,
+                 model->state, input->seen_low, input->seen_high,
                  input->relation == RELATION_ABSOLUTE ? "" : ", against the baseline");
     }
 }
 
-void estimator_read(const struct estimator *estimator, const double unit[AXIS_COUNT],
+void estimator_read(const struct estimator *estimator, const double *unit,
                     struct estimate *estimate)
 {
     const struct response *response = &estimator->response;
@@ -105,6 +107,6 @@ void estimator_read(const struct estimator *estimator, const double unit[AXIS_CO
         estimate->body_part = estimate->camera_part = estimate->value = NAN;
     }
     double steepness = estimate->value * (1 - estimate->value);
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
+    for (size_t axis = 0; axis < estimator->model->control_count; axis++)
         estimate->gradient[axis] = steepness * response->slope[axis];
 }

@@ -4,6 +4,7 @@ model_sources += files(
   'estimator.c',
   'forecast.c',
   'fuzzy.c',
+  'game_inputs.c',
   'meter.c',
   'perceptron.c',
   'point.c',

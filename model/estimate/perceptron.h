@@ -1,8 +1,9 @@
-/* A single-layer perceptron that estimates one state from features and the camera:
+/* A single-layer perceptron that estimates one state from features, numbers from the game and
+ * controls:
  *
- *   sum = bias + weight * x             for each feature, scaled to x
- *              + weight * u             for each camera axis, at u between Low (0) and High (1)
- *              + weight * (x-.5)(u-.5)  for each product, centred so that the axis's own weight
+ *   sum = bias + weight * x             for each feature or game input, scaled to x
+ *              + weight * u             for each control, at u between Low (0) and High (1)
+ *              + weight * (x-.5)(u-.5)  for each product, centred so that the control's weight
  *                                       stays its effect on a middling player
  *   output = logistic(sum)
  */
@@ -13,6 +14,8 @@
 
 #include "model/base/names.h"
 #include "model/control/camera.h"
+#include "model/control/response.h"
+#include "model/estimate/game_inputs.h"
 #include "model/features/features.h"
 
 #define INPUTS_MOST 1024
@@ -31,11 +34,11 @@ enum relation {
 /* "absolute", "difference", "ratio". */
 extern const char *const relation_names[RELATION_COUNT];
 
-/* A feature (no axis), a camera axis (no name) or their product (both). */
+/* A feature or game input (no axis), a control (no name) or their product (both). */
 struct input {
-    char name[INPUT_NAME_SIZE]; /* a feature, or any column of a table; "" for an axis alone */
+    char name[INPUT_NAME_SIZE]; /* or any column of a table; "" for a control alone */
     int feature;                /* the name's index in feature_names, or NO_FEATURE */
-    int axis;                   /* or NO_AXIS */
+    int axis;                   /* an index into the model's controls, or NO_AXIS */
     double weight;
     enum relation relation;
     int baseline_feature;       /* which of the baseline's features it is related to */
@@ -51,30 +54,34 @@ struct perceptron {
     double bias;
     bool clamp; /* keeps each scaled feature within 0..1 */
     double window_s;
-    double camera_low[AXIS_COUNT], camera_high[AXIS_COUNT]; /* what 0 and 1 meant in training */
+    size_t control_count;
+    char control_names[CONTROLS_MOST][NAME_SIZE];
+    double camera_low[CONTROLS_MOST],
+        camera_high[CONTROLS_MOST]; /* what 0 and 1 meant in training */
     bool has_spread;
     double spread[SPREAD_POINTS]; /* the 0th, 5th, ... 100th percentile of the training sums */
     char **warnings;              /* to show whenever it is loaded */
     size_t warning_count;
 };
 
-/* What a perceptron is at one moment of the body: sum = body_part + camera_offset + slope . u */
-struct response {
-    double body_part; /* NaN when an input is missing */
-    double camera_offset;
-    double slope[AXIS_COUNT];
-    int missing; /* the first input without a value, or -1 */
-    int outside; /* the first input beyond what training met, or -1 */
-};
-
-/* No inputs, no bias, no clamping, the default window and the paper's camera ranges. */
+/* No inputs, no bias, no clamping, the default window and the paper's camera as its controls.
+ * This and the two that add give NULL or false when memory has run out. */
 struct perceptron *perceptron_create(const char *state);
 void perceptron_destroy(struct perceptron *model);
 /* Appends an absolute input scaled by 0..1, to be filled in before the next call. `name` may be
  * NULL, or `axis` NO_AXIS. */
 struct input *perceptron_add_input(struct perceptron *model, const char *name, int axis,
                                    double weight);
-void perceptron_add_warning(struct perceptron *model, const char *text);
+bool perceptron_add_warning(struct perceptron *model, const char *text);
+/* Makes these the model's controls, so that its inputs' `axis` and its responses follow their
+ * order. A control that it knew keeps its training range, and a new one takes the one given. Fails,
+ * altering nothing, if perceptron_absent_control finds one. */
+bool perceptron_use_controls(struct perceptron *model, const struct controls *controls);
+/* The first control that an input names and `controls` lacks; or NULL. */
+const char *perceptron_absent_control(const struct perceptron *model,
+                                      const struct controls *controls);
+/* The index of a control that an input names; else NO_AXIS. */
+int perceptron_find_control(const struct perceptron *model, const char *name);
 /* Sets the spread from the sums of the training objects, and sorts them. */
 void perceptron_set_spread(struct perceptron *model, double *sums, size_t count);
 
@@ -82,13 +89,14 @@ void perceptron_set_spread(struct perceptron *model, double *sums, size_t count)
 double relate(enum relation relation, double value, double baseline);
 /* `related[i]` is input i's value, already related to the baseline; it is not read for an axis. */
 struct response perceptron_respond_to(const struct perceptron *model, const double *related);
-/* The same from features. `baseline` may be NULL. */
-struct response perceptron_respond(const struct perceptron *model,
-                                   const struct feature_set *features,
-                                   const struct feature_set *baseline);
+/* The same from features and the game's numbers. `baseline` and `game` may be NULL. */
+struct response perceptron_respond_with(const struct perceptron *model,
+                                        const struct feature_set *features,
+                                        const struct feature_set *baseline,
+                                        const struct game_inputs *game);
+#define perceptron_respond(model, features, baseline)                                              \
+    perceptron_respond_with(model, features, baseline, NULL)
 
-double response_camera_part(const struct response *response, const double unit[AXIS_COUNT]);
-double response_sum(const struct response *response, const double unit[AXIS_COUNT]);
 double logistic(double sum);
 
 /* The sum that `hold LEVEL` aims at: that share of the way up the training sums, or without a

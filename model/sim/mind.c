@@ -51,8 +51,8 @@ void mind_tick(struct mind *mind, const struct player_settings *settings, double
     wander(&mind->drift, DRIFT_S, &mind->random);
     feeling.arousal += traits->resting_arousal + mind->offset + traits->wander * mind->drift;
     if (!settings->ignores_camera)
-        for (int axis = 0; axis < AXIS_COUNT; axis++)
-            feeling.arousal += traits->camera_gain[axis] * (mind->camera[axis] - 0.5);
+        for (size_t i = 0; i < traits->effect_count; i++)
+            feeling.arousal += traits->effects[i].size * (mind->shown[i] - 0.5);
     mind->arousal = clamp(feeling.arousal, 0, 1);
     mind->valence = clamp(feeling.valence, -1, 1);
 }

@@ -1,4 +1,4 @@
-/* The simulated player's mind and organs. All advance in ticks, whatever the sample rate. */
+/* The simulated player's mind and body. All advance in ticks, whatever the sample rate. */
 #pragma once
 
 #include <math.h>
@@ -37,7 +37,8 @@ static inline void wander(double *value, double time_constant_s, struct random *
 
 struct mind {
     struct random random;
-    double camera[AXIS_COUNT], offset;
+    double shown[PLAYER_EFFECTS_MOST]; /* the unit of each effect's control */
+    double offset;
     struct {
         struct player_reaction shape;
         double start_time;

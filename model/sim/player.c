@@ -1,5 +1,6 @@
 #include "model/sim/player.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,8 +46,11 @@ struct player_settings player_settings_for(uint64_t seed)
     traits->resting_arousal = random_between(&random, 0.3, 0.4);
     traits->preferred_arousal = traits->resting_arousal + random_between(&random, 0.15, 0.25);
     static const double usual_gain[AXIS_COUNT] = {-0.2, -0.2, -0.3};
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        traits->camera_gain[axis] = usual_gain[axis] * random_between(&random, 0.7, 1.3);
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        struct player_effect *effect = &traits->effects[traits->effect_count++];
+        snprintf(effect->control, NAME_SIZE, "%s", axis_names[axis]);
+        effect->size = usual_gain[axis] * random_between(&random, 0.7, 1.3);
+    }
     traits->event_gain = random_between(&random, 0.7, 1.3);
     traits->wander = random_between(&random, 0.015, 0.025);
     traits->lag_s = random_between(&random, 2, 10);
@@ -59,6 +63,31 @@ struct player_settings player_settings_for(uint64_t seed)
     traits->skin_responses_per_minute = random_between(&random, 2, 5);
     traits->dicrotic_wave = random_between(&random, 0.15, 0.4);
     return settings;
+}
+
+const struct player_effect *player_add_effect(struct player_traits *traits, const char *text,
+                                              struct problem *problem)
+{
+    struct player_effect effect = {.size = NAN};
+    int number_at = 0;
+    char *end = NULL;
+    if (sscanf(text, " %32[a-z0-9_-] = %n", effect.control, &number_at) == 1 && number_at)
+        effect.size = strtod(text + number_at, &end);
+    if (!(fabs(effect.size) <= 1) || end == text + number_at || end[strspn(end, " ")]) {
+        problem_set(problem,
+                    "'%.64s' is not CONTROL=SIZE with a size from -1 to 1, such as fog=0.3", text);
+        return NULL;
+    }
+    size_t at = 0;
+    while (at < traits->effect_count && strcmp(traits->effects[at].control, effect.control) != 0)
+        at++;
+    if (at == PLAYER_EFFECTS_MOST) {
+        problem_set(problem, "more than the limit of %d controls", CONTROLS_MOST);
+        return NULL;
+    }
+    traits->effect_count += at == traits->effect_count;
+    traits->effects[at] = effect;
+    return &traits->effects[at];
 }
 
 static void motion_tick(struct motion *motion, double per_minute)
@@ -125,7 +154,7 @@ struct player *player_create(const struct player_settings *settings)
     player->motion.random = random_seeded(settings->seed, STREAM_MOTION);
     player->noise = random_seeded(settings->seed, STREAM_NOISE);
     player->muscle = random_seeded(settings->seed, STREAM_MUSCLE);
-    player_see(player, (double[AXIS_COUNT]){0.5, 0.5, 0.5});
+    player_see(player, NULL);
     player->mind.arousal = traits->resting_arousal;
     player->heart.rate_bpm = traits->resting_heart_bpm;
     player->heart.phase = random_uniform(&player->heart.random);
@@ -183,10 +212,13 @@ const struct player_truth *player_truth(const struct player *player)
     return &player->truth;
 }
 
-void player_see(struct player *player, const double unit[AXIS_COUNT])
+void player_see(struct player *player, const struct camera *camera)
 {
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        player->mind.camera[axis] = clamp(unit[axis], 0, 1);
+    const struct player_traits *traits = &player->settings.traits;
+    for (size_t i = 0; i < traits->effect_count; i++) {
+        int at = camera ? name_find(traits->effects[i].control, camera->names, camera->count) : -1;
+        player->mind.shown[i] = at < 0 ? 0.5 : clamp(camera->unit[at], 0, 1);
+    }
 }
 
 void player_set_offset(struct player *player, double arousal)

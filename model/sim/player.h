@@ -1,4 +1,4 @@
-/* A simulated player with known truth. A hidden arousal follows a script, the camera and game
+/* A simulated player with known truth. A hidden arousal follows a script, the controls and game
  * events, and drives heart, skin and face. It knows nothing of any perceptron. The same settings
  * and calls give the same samples, and the same hidden state at any sample rate. */
 #pragma once
@@ -12,6 +12,7 @@
 #include "model/signal/sample.h"
 
 #define SCRIPT_STEPS_MOST 64
+#define PLAYER_EFFECTS_MOST (AXIS_COUNT + CONTROLS_MOST)
 
 /* What the game itself does to the player, from `time` until the next step. */
 struct script_step {
@@ -26,15 +27,22 @@ struct script {
     double repeat_s; /* starts again after this long; 0 for never */
 };
 
+/* The arousal gained from a control's Low to its High. */
+struct player_effect {
+    char control[NAME_SIZE];
+    double size;
+};
+
 /* How one person differs from the next. */
 struct player_traits {
-    double resting_arousal;         /* about 0.35 */
-    double preferred_arousal;       /* where they enjoy the game most; about 0.55 */
-    double camera_gain[AXIS_COUNT]; /* arousal gained from Low to High; negative, since a near,
-                                       low or quick camera arouses */
-    double event_gain;              /* scales player_event; about 1 */
-    double wander;                  /* SD of the arousal that nothing explains; about 0.02 */
-    double lag_s;                   /* time constant from arousal to the body; 2 to 10 */
+    double resting_arousal;   /* about 0.35 */
+    double preferred_arousal; /* where they enjoy the game most; about 0.55 */
+    /* The camera's three come first, and are negative: a near, low or quick camera arouses. */
+    struct player_effect effects[PLAYER_EFFECTS_MOST];
+    size_t effect_count;
+    double event_gain; /* scales player_event; about 1 */
+    double wander;     /* SD of the arousal that nothing explains; about 0.02 */
+    double lag_s;      /* time constant from arousal to the body; 2 to 10 */
     double resting_heart_bpm, heart_gain_bpm; /* the gain is per unit of arousal */
     double breaths_per_minute;
     double sinus_arrhythmia;           /* how far breathing swings the heart rate, as a share */
@@ -79,6 +87,10 @@ struct player_settings player_settings_for(uint64_t seed);
  * each), or steps such as "0:0, 60:0.3, 120:-0.1:0.5, repeat 180" (TIME:AROUSAL[:VALENCE]). */
 int script_parse(const char *text, struct script *script, struct problem *problem);
 
+/* Reads "fog=0.3", and gives the player that effect. Returns it, or NULL. */
+const struct player_effect *player_add_effect(struct player_traits *traits, const char *text,
+                                              struct problem *problem);
+
 struct player;
 
 struct player *player_create(const struct player_settings *settings);
@@ -89,8 +101,8 @@ void player_next(struct player *player, struct sample *sample);
 const struct player_truth *player_truth(const struct player *player);
 
 /* Each takes effect from the next sample. */
-/* The camera on screen, 0..1 per axis (struct camera's `unit`); 0.5, which is neutral, at first. */
-void player_see(struct player *player, const double unit[AXIS_COUNT]);
+/* The controls on screen. At first, and with NULL, all are midway, which is neutral. */
+void player_see(struct player *player, const struct camera *camera);
 /* Added to the hidden arousal until replaced: a slider, or a script of the caller's own. */
 void player_set_offset(struct player *player, double arousal);
 void player_react(struct player *player, const struct player_reaction *reaction);

@@ -12,14 +12,15 @@
 #define TRACK_POINTS_MOST 1000000
 #define TRACK_TIME_MOST_S 1e9
 
-/* An axis that is left out keeps the value that it has in `camera`. */
-static int read_camera(const json_t *value, double camera[AXIS_COUNT], struct problem *problem)
+/* A control that is left out keeps the value that it has in `values`. */
+static int read_values(const json_t *object, const struct camera *camera, double *values,
+                       struct problem *problem)
 {
-    if (keys_check(value, axis_names, AXIS_COUNT, problem))
+    if (keys_check(object, camera->names, camera->count, problem))
         return -1;
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        if (field_number(value, axis_names[axis], -CAMERA_VALUE_MOST, CAMERA_VALUE_MOST,
-                         &camera[axis], problem))
+    for (size_t i = 0; i < camera->count; i++)
+        if (field_number(object, camera->names[i], -CONTROL_VALUE_MOST, CONTROL_VALUE_MOST,
+                         &values[i], problem))
             return -1;
     return 0;
 }
@@ -27,38 +28,34 @@ static int read_camera(const json_t *value, double camera[AXIS_COUNT], struct pr
 static int apply_fixed(struct engine *engine, const json_t *value, struct problem *problem)
 {
     struct rig *rig = engine_rig(engine);
-    if (json_is_null(value)) {
+    struct camera camera = rig->camera;
+    if (json_is_null(value))
         rig_release(rig, RIG_FIXED);
-        return 0;
-    }
-    struct track_point point = {0};
-    memcpy(point.value, rig->camera.value, sizeof point.value);
-    if (read_camera(value, point.value, problem))
+    else if (read_values(value, &camera, camera.value, problem))
         return -1;
-    rig_play(rig, RIG_FIXED, &point, 1);
+    else
+        rig_fix(rig, camera.value);
     return 0;
 }
 
 static int apply_place(struct engine *engine, const json_t *value, struct problem *problem)
 {
     struct rig *rig = engine_rig(engine);
-    bool home = json_is_null(value);
-    double camera[AXIS_COUNT];
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        camera[axis] = home ? rig->ranges[axis].home : rig->camera.value[axis];
-    if (!home && read_camera(value, camera, problem))
+    struct camera camera = rig->camera;
+    for (size_t i = 0; json_is_null(value) && i < camera.count; i++)
+        camera.value[i] = rig->controls.items[i].range.home;
+    if (!json_is_null(value) && read_values(value, &camera, camera.value, problem))
         return -1;
-    rig_place(rig, camera);
+    rig_place(rig, camera.value);
     return 0;
 }
 
-static bool read_point(const json_t *row, struct track_point *point)
+static bool read_point(const json_t *row, size_t width, double *point)
 {
-    point->time = json_measure_value(json_array_get(row, 0));
-    bool valid = json_array_size(row) == 1 + AXIS_COUNT && fabs(point->time) <= TRACK_TIME_MOST_S;
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        point->value[axis] = json_measure_value(json_array_get(row, 1 + axis));
-        valid &= fabs(point->value[axis]) <= CAMERA_VALUE_MOST;
+    bool valid = json_array_size(row) == width;
+    for (size_t i = 0; i < width; i++) {
+        point[i] = json_measure_value(json_array_get(row, i));
+        valid &= fabs(point[i]) <= (i ? CONTROL_VALUE_MOST : TRACK_TIME_MOST_S);
     }
     return valid;
 }
@@ -70,23 +67,44 @@ static int apply_track(struct engine *engine, const json_t *value, struct proble
         rig_release(rig, RIG_TRACK);
         return 0;
     }
-    size_t count = json_array_size(value);
+    size_t count = json_array_size(value), width = 1 + rig->camera.count;
     if (count == 0 || count > TRACK_POINTS_MOST)
         return problem_set(problem, "a track is a list of 1 to %d points", TRACK_POINTS_MOST);
-    struct track_point *points = allocate(count, sizeof *points);
+    double *track = allocate(count * width, sizeof *track);
     int result = 0;
     for (size_t i = 0; i < count && result == 0; i++) {
-        if (!read_point(json_array_get(value, i), &points[i]))
-            result = problem_set(
-                problem, "point %zu of the track is not [seconds, distance, height, coherence]",
-                i + 1);
-        else if (i > 0 && points[i].time < points[i - 1].time)
+        if (!read_point(json_array_get(value, i), width, &track[i * width]))
+            result = problem_set(problem,
+                                 "point %zu of the track is not a time in seconds and a value for "
+                                 "each of the %zu controls",
+                                 i + 1, width - 1);
+        else if (i > 0 && track[i * width] < track[(i - 1) * width])
             result = problem_set(problem, "point %zu of the track goes back in time", i + 1);
     }
     if (result == 0)
-        rig_play(rig, RIG_TRACK, points, count);
-    free(points);
+        rig_play(rig, track, count);
+    else
+        free(track);
     return result;
+}
+
+static int apply_input(struct engine *engine, const json_t *value, struct problem *problem)
+{
+    if (json_object_size(value) == 0)
+        return problem_set(problem, "expected named numbers, such as {\"health\": 0.4}");
+    const struct update *latest = engine_latest(engine);
+    struct game_inputs inputs = *latest->game;
+    const char *name;
+    json_t *number;
+    json_object_foreach ((json_t *)value, name, number) {
+        if (!json_is_number(number) && !json_is_null(number))
+            return problem_set(problem, "'%.64s' must be a number, or null to withdraw it", name);
+        if (game_inputs_set(&inputs, name, json_measure_value(number),
+                            latest->body ? latest->time : NAN, problem))
+            return -1;
+    }
+    *engine_game_inputs(engine) = inputs;
+    return 0;
 }
 
 static int apply_hold(struct engine *engine, const json_t *value, struct problem *problem)
@@ -138,6 +156,8 @@ static int apply_part(struct engine *engine, const char *kind, const json_t *val
     json_t *setup = json_pack("{sO}", kind, value);
     int result = setup_apply(engine, setup, problem);
     json_decref(setup);
+    if (result == 0 && strcmp(kind, "goal") == 0)
+        engine_restart_goals(engine);
     return result;
 }
 
@@ -146,10 +166,11 @@ static const struct {
     const char *name;
     int (*apply)(struct engine *engine, const json_t *value, struct problem *problem);
 } kinds[] = {
-    {"setup", setup_apply}, {"models", NULL},     {"goal", NULL},
-    {"ranges", NULL},       {"tuning", NULL},     {"fixed", apply_fixed},
-    {"track", apply_track}, {"hold", apply_hold}, {"place", apply_place},
-    {"keep", apply_keep},   {"rest", apply_rest}, {"baseline", apply_baseline},
+    {"setup", setup_apply}, {"models", NULL},       {"goal", NULL},
+    {"ranges", NULL},       {"tuning", NULL},       {"fixed", apply_fixed},
+    {"track", apply_track}, {"hold", apply_hold},   {"place", apply_place},
+    {"keep", apply_keep},   {"rest", apply_rest},   {"baseline", apply_baseline},
+    {"controls", NULL},     {"input", apply_input},
 };
 
 int change_apply(struct engine *engine, const char *kind, const json_t *value,

@@ -4,6 +4,7 @@
 
 #include "proto/change/change.h"
 #include "proto/change/setup.h"
+#include "proto/json/fields.h"
 
 #define STATE_LIST_SIZE (MODELS_MOST * (NAME_SIZE + 2))
 
@@ -16,42 +17,48 @@ static json_t *numbers_to_json(const struct number_key *keys, size_t count, cons
     return object;
 }
 
-static bool uses_axis(const struct perceptron *model, int axis)
+/* False for a model that is left out. */
+static bool uses_control(const struct setup *setup, const struct perceptron *model, size_t control)
 {
+    if (perceptron_absent_control(model, &setup->controls))
+        return false;
     for (size_t i = 0; i < model->input_count; i++)
-        if (model->inputs[i].axis == axis && model->inputs[i].weight != 0)
+        if (model->inputs[i].axis == (int)control && model->inputs[i].weight != 0)
             return true;
     return false;
 }
 
-static bool has_range(const struct perceptron *model, int axis, double low, double high)
+static bool has_range(const struct perceptron *model, size_t control, double low, double high)
 {
-    return fabs(model->camera_low[axis] - low) + fabs(model->camera_high[axis] - high) <=
-           1e-6 * (high - low); /* a game may send single precision */
+    return fabs(model->camera_low[control] - low) + fabs(model->camera_high[control] - high) <=
+           1e-6 * fabs(high - low); /* a game may send single precision */
 }
 
 /* One warning for all the models that share a range. */
-static void warn_of_range(const struct setup *setup, int axis, json_t *warnings)
+static void warn_of_range(const struct setup *setup, size_t control, json_t *warnings)
 {
-    const struct axis_range *range = &setup->ranges[axis];
+    const struct axis_range *range = &setup->controls.items[control].range;
     bool named[MODELS_MOST] = {0};
     for (size_t i = 0; i < setup->model_count; i++) {
         const struct perceptron *model = setup->models[i];
-        if (named[i] || !uses_axis(model, axis) || has_range(model, axis, range->low, range->high))
+        double low = model->camera_low[control], high = model->camera_high[control];
+        if (named[i] || !uses_control(setup, model, control) || isnan(low) ||
+            has_range(model, control, range->low, range->high))
             continue;
-        double low = model->camera_low[axis], high = model->camera_high[axis];
         char states[STATE_LIST_SIZE] = "";
         for (size_t k = i, used = 0; k < setup->model_count; k++) {
-            if (!uses_axis(setup->models[k], axis) || !has_range(setup->models[k], axis, low, high))
+            if (!uses_control(setup, setup->models[k], control) ||
+                !has_range(setup->models[k], control, low, high))
                 continue;
             named[k] = true;
             used += (size_t)snprintf(states + used, sizeof states - used, "%s%s", used ? ", " : "",
                                      setup->models[k]->state);
         }
-        json_array_append_new(
-            warnings, json_sprintf("%s: trained with %s from %g to %g, but here it runs "
-                                   "from %g to %g",
-                                   states, axis_names[axis], low, high, range->low, range->high));
+        json_array_append_new(warnings,
+                              json_sprintf("%s: trained with %s from %g to %g, but here it runs "
+                                           "from %g to %g",
+                                           states, setup->controls.items[control].name, low, high,
+                                           range->low, range->high));
     }
 }
 
@@ -74,32 +81,75 @@ static void warn_of_model(const struct setup *setup, const struct perceptron *mo
     if (window_s > 0 && window_s != model->window_s)
         json_array_append_new(warnings, json_sprintf("%s: trained on %g s windows, but run on %g s",
                                                      model->state, model->window_s, window_s));
-    bool steers = false;
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        steers |= uses_axis(model, axis) && setup->ranges[axis].min < setup->ranges[axis].max;
+    bool steers = false, directed = model_takes_directions(model);
+    for (size_t i = 0; i < setup->controls.count; i++) {
+        const struct control *control = &setup->controls.items[i];
+        steers |=
+            control->range.min < control->range.max &&
+            (directed ? control->tension != DIRECTION_UNKNOWN : uses_control(setup, model, i));
+    }
     if (!steers)
         json_array_append_new(
-            warnings, json_sprintf("%s: has no camera input that is free to move, so its goal "
-                                   "cannot steer",
-                                   model->state));
+            warnings, json_sprintf("%s: has no control that is free to move, so its goal cannot "
+                                   "steer%s",
+                                   model->state,
+                                   directed ? "; say of one that its tension rises or falls, or "
+                                              "set learn = yes"
+                                            : ""));
+}
+
+json_t *controls_to_json(const struct controls *controls)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < controls->count; i++) {
+        const struct control *control = &controls->items[i];
+        json_t *declared = numbers_to_json(range_keys, RANGE_KEY_COUNT, &control->range);
+        json_object_set_new(declared, "speed", json_measure(control->speed));
+        json_object_set_new(declared, "tension", json_string(direction_names[control->tension]));
+        json_object_set_new(object, control->name, declared);
+    }
+    return object;
+}
+
+json_t *camera_to_json(const struct camera *camera, const double *numbers)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < camera->count; i++)
+        json_object_set_new(object, camera->names[i], json_measure(numbers[i]));
+    return object;
+}
+
+json_t *setup_to_json(const struct setup *setup)
+{
+    char goal[GOAL_TEXT_SIZE];
+    goals_format(&setup->goals, goal);
+    return json_pack("{ss so so}", "goal", goal, "controls", controls_to_json(&setup->controls),
+                     "tuning", numbers_to_json(tuning_keys, TUNING_KEY_COUNT, &setup->tuning));
 }
 
 json_t *engine_describe(const struct engine *engine)
 {
     const struct setup *setup = engine_setup(engine);
-    json_t *ranges = json_object(), *models = json_array(), *warnings = json_array();
+    json_t *ranges = json_object(), *directions = json_object();
+    json_t *models = json_array(), *warnings = json_array();
     for (size_t i = 0; i < setup->model_count; i++) {
+        if (perceptron_absent_control(setup->models[i], &setup->controls))
+            continue;
         json_array_append_new(models, json_string(setup->models[i]->state));
         warn_of_model(setup, setup->models[i], warnings);
     }
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        json_object_set_new(ranges, axis_names[axis],
-                            numbers_to_json(range_keys, RANGE_KEY_COUNT, &setup->ranges[axis]));
-        warn_of_range(setup, axis, warnings);
+    for (size_t i = 0; i < setup->controls.count; i++) {
+        const struct control *control = &setup->controls.items[i];
+        json_object_set_new(ranges, control->name,
+                            numbers_to_json(range_keys, RANGE_KEY_COUNT, &control->range));
+        json_object_set_new(directions, control->name,
+                            json_string(direction_names[control->tension]));
+        warn_of_range(setup, i, warnings);
     }
     char goal[GOAL_TEXT_SIZE];
     goals_format(&setup->goals, goal);
-    return json_pack("{ss so so so so}", "goal", goal, "ranges", ranges, "tuning",
+    return json_pack("{ss so so so so so}", "goal", goal, "ranges", ranges, "directions",
+                     directions, "tuning",
                      numbers_to_json(tuning_keys, TUNING_KEY_COUNT, &setup->tuning), "models",
                      models, "warnings", warnings);
 }

@@ -6,9 +6,8 @@
 
 #include "model/engine/adjust.h"
 
-#define TUNING_KEY_COUNT 7
+#define TUNING_KEY_COUNT 8
 #define RANGE_KEY_COUNT 5
-#define CAMERA_VALUE_MOST 1e6
 
 /* A double within a struct. */
 struct number_key {
@@ -20,6 +19,6 @@ struct number_key {
 extern const struct number_key tuning_keys[TUNING_KEY_COUNT]; /* of struct tuning */
 extern const struct number_key range_keys[RANGE_KEY_COUNT];   /* of struct axis_range */
 
-/* `value` is {"tuning", "ranges", "models", "goal"}, or any of them. */
+/* `value` is {"tuning", "controls", "ranges", "models", "goal"}, or any of them. */
 int setup_apply(struct engine *engine, const json_t *value, struct problem *problem);
 int baseline_from_json(const json_t *value, struct baseline *baseline, struct problem *problem);

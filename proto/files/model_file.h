@@ -10,7 +10,7 @@
 #define MODEL_FILE_MOST_BYTES (1 << 20)
 
 enum model_use {
-    MODEL_LIVE,  /* every input must be a feature or a camera axis */
+    MODEL_LIVE,  /* every input must be a feature, a control or a game's input */
     MODEL_TABLE, /* an input may name any column */
 };
 
@@ -21,6 +21,9 @@ struct perceptron *model_from_json(const json_t *value, enum model_use use,
                                    struct problem *problem);
 /* The file's JSON, which model_from_json is known to accept; or NULL, with file, line and cause. */
 json_t *model_file_read(const char *path, enum model_use use, struct problem *problem);
+/* The same for a live model, which may name only those controls; with NULL, any. */
+json_t *model_file_read_for(const char *path, const struct controls *controls,
+                            struct problem *problem);
 /* The same from a file's bytes, which have a NUL after them. */
 json_t *model_text_read(const char *path, const char *text, size_t size, enum model_use use,
                         struct problem *problem);

@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,8 @@
 struct reader {
     struct perceptron *model;
     enum model_use use;
+    const struct controls *allowed; /* or NULL for any */
+    struct controls controls;       /* those named so far; Low and High are NaN where unknown */
     const json_t *object;
     const char *key;
     struct problem *problem;
@@ -79,14 +82,36 @@ static int read_rising(struct reader *reader, const char *key, double *numbers, 
     return 0;
 }
 
-static int read_low_high(struct reader *reader, double *low, double *high)
+static int read_low_high(struct reader *reader, bool may_fall, double *low, double *high)
 {
     if (require(reader, "low") || read_number(reader, "low", -VALUE_MOST, VALUE_MOST, low) ||
         require(reader, "high") || read_number(reader, "high", -VALUE_MOST, VALUE_MOST, high))
         return -1;
-    if (!(*low < *high))
-        return problem_set(reader->problem, "'high' (%g) must be above 'low' (%g)", *high, *low);
+    if (*low == *high || (*low > *high && !may_fall))
+        return problem_set(reader->problem, "'high' (%g) must %s 'low' (%g)", *high,
+                           may_fall ? "differ from" : "be above", *low);
     return 0;
+}
+
+/* The control's index in any letter case, added if it is new; or -1. */
+static int find_control(struct reader *reader, const char *text)
+{
+    char name[INPUT_NAME_SIZE] = "";
+    for (size_t i = 0; text[i] && i + 1 < sizeof name; i++)
+        name[i] = (char)tolower((unsigned char)text[i]);
+    int index = controls_find(&reader->controls, name);
+    if (index >= 0)
+        return index;
+    const char *allowed[CONTROLS_MOST];
+    if (reader->allowed &&
+        name_choose("control", name, allowed, controls_names(reader->allowed, allowed),
+                    reader->problem) < 0)
+        return problem_set(reader->problem, "%s (a station names its own with the key 'controls')",
+                           reader->problem->text);
+    struct control *control = controls_add(&reader->controls, name, NULL, reader->problem);
+    if (control && name_find(name, axis_names, AXIS_COUNT) < 0)
+        control->range.low = control->range.high = NAN;
+    return control ? (int)reader->controls.count - 1 : -1;
 }
 
 static int enter(struct reader *reader, const json_t *object, const char *const *keys, size_t count)
@@ -100,20 +125,26 @@ static int enter(struct reader *reader, const json_t *object, const char *const 
 
 static int read_feature(struct reader *reader, struct input *input)
 {
-    if (reader->use == MODEL_LIVE &&
+    bool of_game = game_input_name(input->name) != NULL;
+    if (reader->use == MODEL_LIVE && !of_game &&
         read_choice(reader, "name", "feature", feature_names, FEATURE_COUNT, &input->feature))
         return -1;
+    if (of_game && look_at(reader, "relation"))
+        return problem_set(reader->problem, "a number from the game has no baseline to relate to");
     int relation = RELATION_ABSOLUTE;
     double seen[2] = {NAN, NAN};
-    if (read_choice(reader, "times", "camera input", axis_names, AXIS_COUNT, &input->axis) ||
+    const char *times = NULL;
+    if (read_text(reader, "times", INPUT_NAME_SIZE, &times) ||
+        (times && (input->axis = find_control(reader, times)) < 0) ||
         read_choice(reader, "relation", "relation", relation_names, RELATION_COUNT, &relation) ||
         read_choice(reader, "baseline", "feature", feature_names, FEATURE_COUNT,
                     &input->baseline_feature))
         return -1;
     if (relation == RELATION_ABSOLUTE && look_at(reader, "baseline"))
         return problem_set(reader->problem, "'baseline' needs a 'relation': difference or ratio");
-    if (read_low_high(reader, &input->low, &input->high) || read_rising(reader, "seen", seen, 2) ||
-        read_flag(reader, "unbounded", &input->unbounded))
+    bool scaled = !of_game || look_at(reader, "low") || look_at(reader, "high");
+    if ((scaled && read_low_high(reader, false, &input->low, &input->high)) ||
+        read_rising(reader, "seen", seen, 2) || read_flag(reader, "unbounded", &input->unbounded))
         return -1;
     input->relation = (enum relation)relation;
     input->seen_low = seen[0];
@@ -132,16 +163,24 @@ static int read_input(struct reader *reader, const json_t *object)
         read_text(reader, "name", INPUT_NAME_SIZE, &name) || require(reader, "weight") ||
         read_number(reader, "weight", -WEIGHT_MOST, WEIGHT_MOST, &weight))
         return -1;
-    int axis = name_find(name, axis_names, AXIS_COUNT);
-    if (axis < 0)
-        return read_feature(reader, perceptron_add_input(reader->model, name, NO_AXIS, weight));
+    bool is_control = name_find(name, axis_names, AXIS_COUNT) >= 0 ||
+                      (!look_at(reader, "low") && !look_at(reader, "high") &&
+                       !game_input_name(name) && name_find(name, feature_names, FEATURE_COUNT) < 0);
+    if (!is_control)
+        return read_feature(reader,
+                            required(perceptron_add_input(reader->model, name, NO_AXIS, weight)));
     for (size_t i = axis_key_count; i < COUNT_OF(keys); i++)
         if (look_at(reader, keys[i]))
-            return problem_set(reader->problem,
-                               "'%s' does not apply to %s: its range is under 'camera', and a "
-                               "product names the feature, with \"times\": \"%s\"",
-                               keys[i], name, name);
-    perceptron_add_input(reader->model, NULL, axis, weight);
+            return problem_set(
+                reader->problem,
+                "'%s' does not apply to the control %s: its range is under 'camera', and a "
+                "product names the feature, with \"times\": \"%s\"",
+                keys[i], name, name);
+    reader->key = "name";
+    int axis = find_control(reader, name);
+    if (axis < 0)
+        return -1;
+    required(perceptron_add_input(reader->model, NULL, axis, weight));
     return 0;
 }
 
@@ -166,15 +205,24 @@ static int read_camera(struct reader *reader)
 {
     static const char *const keys[] = {"low", "high"};
     const json_t *camera = look_at(reader, "camera");
-    if (camera && enter(reader, camera, axis_names, AXIS_COUNT))
-        return problem_prefix(reader->problem, "camera: ");
-    for (int axis = 0; camera && axis < AXIS_COUNT; axis++) {
+    if (camera && !json_is_object(camera))
+        return problem_set(reader->problem, "'camera' must be an object of ranges by control");
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)camera, name, value) {
         reader->object = camera;
-        const json_t *range = look_at(reader, axis_names[axis]);
-        if (range && (enter(reader, range, keys, COUNT_OF(keys)) ||
-                      read_low_high(reader, &reader->model->camera_low[axis],
-                                    &reader->model->camera_high[axis])))
-            return problem_prefix(reader->problem, "camera: %s: ", axis_names[axis]);
+        reader->key = name;
+        int index = controls_find(&reader->controls, name);
+        const char *near = name_nearest(name, axis_names, AXIS_COUNT);
+        if (index < 0 && near && strcmp(near, name) != 0 && !field_find(camera, near) &&
+            controls_find(&reader->controls, near) >= 0)
+            return problem_set(reader->problem,
+                               "camera: no input names '%.64s'; did you mean '%s'?", name, near);
+        struct axis_range unused,
+            *range = index < 0 ? &unused : &reader->controls.items[index].range;
+        if (!json_is_null(value) && (enter(reader, value, keys, COUNT_OF(keys)) ||
+                                     read_low_high(reader, true, &range->low, &range->high)))
+            return problem_prefix(reader->problem, "camera: %.64s: ", name);
     }
     return 0;
 }
@@ -222,7 +270,7 @@ static int read_model(struct reader *reader)
         return -1;
     if (!name_is_plain(state))
         return problem_set(reader->problem, "'state' may hold only a-z, 0-9, _ and -");
-    struct perceptron *model = reader->model = perceptron_create(state);
+    struct perceptron *model = reader->model = required(perceptron_create(state));
     model->has_spread = look_at(reader, "spread") != NULL;
     if (read_flag(reader, "clamp", &model->clamp) ||
         read_number(reader, "window", WINDOW_SHORTEST_S, WINDOW_LONGEST_S, &model->window_s) ||
@@ -232,6 +280,15 @@ static int read_model(struct reader *reader)
         perceptron_destroy(model);
         return -1;
     }
+    model->control_count = reader->controls.count;
+    for (size_t i = 0; i < model->control_count; i++) {
+        memcpy(model->control_names[i], reader->controls.items[i].name, NAME_SIZE);
+        model->camera_low[i] = reader->controls.items[i].range.low;
+        model->camera_high[i] = reader->controls.items[i].range.high;
+    }
+    /* In the paper's order, where those are all that it names. */
+    struct controls camera = paper_controls();
+    perceptron_use_controls(model, &camera);
     return 0;
 }
 
@@ -241,15 +298,15 @@ struct perceptron *model_from_json(const json_t *value, enum model_use use, stru
     return read_model(&reader) ? NULL : reader.model;
 }
 
-json_t *model_text_read(const char *path, const char *text, size_t size, enum model_use use,
-                        struct problem *problem)
+static json_t *read_text_of(const char *path, const char *text, size_t size, struct reader reader)
 {
-    json_t *value = json_file_parse(path, text, size, problem);
+    json_t *value = json_file_parse(path, text, size, reader.problem);
     if (!value)
         return NULL;
-    struct reader reader = {.use = use, .object = value, .problem = problem};
+    reader.object = value;
     if (read_model(&reader)) {
-        problem_prefix(problem, "%s:%d: ", path, key_line(text, value, reader.object, reader.key));
+        problem_prefix(reader.problem, "%s:%d: ", path,
+                       key_line(text, value, reader.object, reader.key));
         json_decref(value);
         return NULL;
     }
@@ -257,11 +314,29 @@ json_t *model_text_read(const char *path, const char *text, size_t size, enum mo
     return value;
 }
 
-json_t *model_file_read(const char *path, enum model_use use, struct problem *problem)
+static json_t *read_file(const char *path, struct reader reader)
 {
     size_t size;
-    char *text = file_read(path, MODEL_FILE_MOST_BYTES, &size, problem);
-    json_t *value = text ? model_text_read(path, text, size, use, problem) : NULL;
+    char *text = file_read(path, MODEL_FILE_MOST_BYTES, &size, reader.problem);
+    json_t *value = text ? read_text_of(path, text, size, reader) : NULL;
     free(text);
     return value;
+}
+
+json_t *model_text_read(const char *path, const char *text, size_t size, enum model_use use,
+                        struct problem *problem)
+{
+    return read_text_of(path, text, size, (struct reader){.use = use, .problem = problem});
+}
+
+json_t *model_file_read(const char *path, enum model_use use, struct problem *problem)
+{
+    return read_file(path, (struct reader){.use = use, .problem = problem});
+}
+
+json_t *model_file_read_for(const char *path, const struct controls *controls,
+                            struct problem *problem)
+{
+    return read_file(path,
+                     (struct reader){.use = MODEL_LIVE, .allowed = controls, .problem = problem});
 }

@@ -11,7 +11,7 @@
 /* Beyond this, millionths no longer fit a double. */
 #define PLAIN_MOST 1e9
 
-/* Everything written is bounded: 32 models, short names, a cut reason. */
+/* Everything written is bounded: 32 models, 16 controls, short names, a cut reason. */
 struct cursor {
     char *at;
 };
@@ -82,12 +82,13 @@ static void put_text(struct cursor *cursor, const char *key, const char *text)
     put(cursor, "\"");
 }
 
-static void put_axes(struct cursor *cursor, const char *key, const double values[AXIS_COUNT])
+static void put_controls(struct cursor *cursor, const char *key, const struct camera *camera,
+                         const double *values)
 {
     put_key(cursor, key);
     put(cursor, "{");
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        put_field(cursor, axis_names[axis], values[axis]);
+    for (size_t i = 0; i < camera->count; i++)
+        put_field(cursor, camera->names[i], values[i]);
     put(cursor, "}");
 }
 
@@ -98,7 +99,8 @@ static void put_estimates(struct cursor *cursor, const struct camera_message *me
         put_field(cursor, message->estimates[i].state, message->estimates[i].value);
     put(cursor, "},\"gradients\":{");
     for (size_t i = 0; i < message->estimate_count; i++)
-        put_axes(cursor, message->estimates[i].state, message->estimates[i].gradient);
+        put_controls(cursor, message->estimates[i].state, &message->camera,
+                     message->estimates[i].gradient);
     put(cursor, "}");
     for (size_t i = 0; i < message->shared_count; i++) {
         const struct shared_number *shared = &message->shared[i];
@@ -130,10 +132,11 @@ size_t camera_message_write(const struct camera_message *message, char text[CAME
     put_text(&cursor, "state", camera_state_names[message->state]);
     put_text(&cursor, "reason", message->reason);
     for (int axis = 0; axis < AXIS_COUNT; axis++)
-        put_field(&cursor, axis_names[axis], message->camera.value[axis]);
+        put_field(&cursor, axis_names[axis], camera_axis_value(&message->camera, axis));
     put_field(&cursor, "smoothing", message->camera.smoothing_s);
-    put_axes(&cursor, "unit", message->camera.unit);
-    put_axes(&cursor, "adjustment", message->camera.adjustment);
+    put_controls(&cursor, "controls", &message->camera, message->camera.value);
+    put_controls(&cursor, "unit", &message->camera, message->camera.unit);
+    put_controls(&cursor, "adjustment", &message->camera, message->camera.adjustment);
     put_field(&cursor, "quality", message->quality);
     put_field(&cursor, "age", message->age_s);
     if (message->with_estimates)

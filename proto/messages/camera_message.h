@@ -6,7 +6,7 @@
 
 #include "model/engine/engine.h"
 
-#define CAMERA_MESSAGE_SIZE 16384
+#define CAMERA_MESSAGE_SIZE 49152
 
 struct shared_number {
     const char *key;

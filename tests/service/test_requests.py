@@ -135,7 +135,7 @@ def test_bad_requests_get_a_code_and_a_cause_and_change_nothing(daemon):
         ("answer", {"question": "fun", "choice": "frist"}, "bad_request", "'first'"),
         ("answer", {"question": "fun"}, "bad_request", "either"),
         ("goal", {"goal": "fun hold 7"}, "bad_request", ""),
-        ("ranges", {"height": {"low": 9, "high": 2}}, "bad_request", ""),
+        ("ranges", {"height": {"low": 9, "high": 9}}, "bad_request", ""),
         ("ranges", {"height": 3}, "bad_request", ""),
         ("fixed", {}, "bad_request", "'camera'"),
         ("shown", {"distance": 3}, "bad_request", "'height'"),

@@ -25,7 +25,8 @@ static void numbers_of_any_size_read_back(void **state)
     struct random random = random_seeded(1, 0);
     for (int i = 0; i < 5000; i++) {
         double value = random_normal(&random) * pow(10, random_between(&random, -9, 14));
-        json_t *parsed = written(&(struct camera_message){"p1", "run", .camera.value = {value}});
+        json_t *parsed = written(
+            &(struct camera_message){"p1", "run", .camera = {AXIS_COUNT, axis_names, {value}}});
         double read = json_measure_value(json_object_get(parsed, "distance"));
         assert_true(fabs(read - value) <= 6e-7 + 1e-14 * fabs(value));
         json_decref(parsed);
@@ -37,16 +38,20 @@ static void the_longest_message_with_any_reason_is_json(void **state)
     (void)state;
     struct estimate estimates[MODELS_MOST];
     for (int i = 0; i < MODELS_MOST; i++) {
-        estimates[i] =
-            (struct estimate){.value = NAN, .gradient = {-1.23456789e300, -1e300 / 3, 0}};
+        estimates[i] = (struct estimate){.value = NAN};
+        for (int k = 0; k < CONTROLS_MOST; k++)
+            estimates[i].gradient[k] = -1e300 / 3;
         snprintf(estimates[i].state, NAME_SIZE, "%032d", i);
     }
+    const char *names[CONTROLS_MOST];
+    for (int k = 0; k < CONTROLS_MOST; k++)
+        names[k] = estimates[k].state;
     char reason[1024] = "";
     for (size_t i = 0; i + 1 < sizeof reason; i++)
         reason[i] = (char)(i % 255 + 1);
-    json_t *parsed =
-        written(&(struct camera_message){"p1", "run", .reason = reason, .with_estimates = true,
-                                         .estimates = estimates, .estimate_count = MODELS_MOST});
+    json_t *parsed = written(&(struct camera_message){
+        "p1", "run", .reason = reason, .camera = {CONTROLS_MOST, names}, .with_estimates = true,
+        .estimates = estimates, .estimate_count = MODELS_MOST});
     assert_int_equal(json_object_size(json_object_get(parsed, "gradients")), MODELS_MOST);
     assert_non_null(strstr(json_string_value(json_object_get(parsed, "reason")), " !\"#$%"));
     json_decref(parsed);

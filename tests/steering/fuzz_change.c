@@ -16,10 +16,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 static void check_limits(void *context, const struct update *update)
 {
-    const struct axis_range *ranges = engine_setup(context)->ranges;
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+    for (size_t axis = 0; axis < update->camera.count; axis++) {
+        const struct axis_range *range = &engine_setup(context)->controls.items[axis].range;
         double value = update->camera.value[axis], unit = update->camera.unit[axis];
-        if (!(value >= ranges[axis].min && value <= ranges[axis].max && unit >= 0 && unit <= 1))
+        if (!(value >= range->min && value <= range->max && unit >= 0 && unit <= 1))
             abort();
     }
 }

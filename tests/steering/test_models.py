@@ -162,9 +162,9 @@ def test_clashes_among_models_are_explained(tmp_path, recording):
         ('"weight": -1', '"weight": true', 9, "must be a number"),
         ('"weight": -1', '"weight": NaN', 9, "invalid token"),
         ('"low": 50', '"low": 110', 10, "must be above"),
-        ('"low": 50', '"times": "zoom", "low": 50', 10, "unknown camera input"),
+        ('"low": 50', '"times": "zoom", "low": 50', 10, "unknown control"),
         ('"low": 50', '"baseline": "hr_min", "low": 50', 10, "needs a 'relation'"),
-        ('"high": 15', '"high": 1', 13, "camera: height:"),
+        ('"high": 15', '"high": 6', 13, "camera: height:"),
     ],
 )
 def test_a_bad_model_is_refused_with_file_line_and_cause(tmp_path, old, new, line, cause):

@@ -121,7 +121,7 @@ def test_limits_speed_and_interval_hold_for_a_wild_player(tmp_path):
         ("camera_sped = 1", "did you mean 'camera_speed'"),
         ("camera_speed = fast", "not a number"),
         ("window = 3", "at least 10"),
-        ("height_low = 20", "must be above low"),
+        ("height_low = 15", "must differ from low"),
         ("height_max = 20", "within low (6) and high (15)"),
         ("height_home = 1", "within the limits"),
         ("models = nowhere", "No such file"),

@@ -9,13 +9,15 @@
 
 #define STEP_S (1.0 / 32)
 
-static const struct bounds open_bounds = {{0, 0, 0}, {1, 1, 1}, {0.5, 0.5, 0.5}};
-static const struct response paper_fun = {.body_part = 0.3, .slope = {-1.01, 3.35, -3.99}};
+static const struct bounds open_bounds = {
+    AXIS_COUNT, {0, 0, 0}, {1, 1, 1}, {0.5, 0.5, 0.5}, {0.05, 0.05, 0.05}};
+static const struct response paper_fun = {
+    .body_part = 0.3, .count = AXIS_COUNT, .slope = {-1.01, 3.35, -3.99}};
 
 static void settle(const struct objective *objectives, size_t count, const struct tuning *tuning,
                    const struct bounds *bounds, double unit[AXIS_COUNT])
 {
-    memcpy(unit, bounds->home, sizeof bounds->home);
+    memcpy(unit, bounds->home, AXIS_COUNT * sizeof *unit);
     for (int step = 0; step < 32 * 600; step++)
         controller_step(objectives, count, tuning, bounds, STEP_S, unit);
 }
@@ -56,7 +58,7 @@ static void a_saturated_model_still_steers(void **state)
 static void conflicting_goals_meet_by_their_weights(void **state)
 {
     (void)state;
-    const struct response height = {.slope = {0, 2, 0}};
+    const struct response height = {.count = AXIS_COUNT, .slope = {0, 2, 0}};
     const struct objective goals[] = {{&height, AIM_HOLD, 0.4, 0.75}, {&height, AIM_HOLD, 2, 0.25}};
     struct tuning tuning = default_tuning;
     tuning.dead_band = tuning.home_pull = 0;
@@ -104,15 +106,16 @@ static void limits_and_speed_hold_for_any_response(void **state)
                                 .speed = random_uniform(&random),
                                 .home_pull = random_between(&random, 0, 4),
                                 .patience = random_between(&random, 0, 10)};
-        struct bounds bounds;
+        struct bounds bounds = {AXIS_COUNT};
         double unit[AXIS_COUNT], before[AXIS_COUNT];
         for (int axis = 0; axis < AXIS_COUNT; axis++) {
+            bounds.speed[axis] = axis ? tuning.speed : random_uniform(&random);
             bounds.min[axis] = random_uniform(&random);
             bounds.max[axis] = fmax(bounds.min[axis], random_uniform(&random));
             unit[axis] = bounds.home[axis] = (bounds.min[axis] + bounds.max[axis]) / 2;
         }
         for (int step = 0; step < 30; step++) {
-            struct response response = {.body_part = wild(&random)};
+            struct response response = {.body_part = wild(&random), .count = AXIS_COUNT};
             for (int axis = 0; axis < AXIS_COUNT; axis++)
                 response.slope[axis] = wild(&random);
             struct objective objective = {&response, (enum aim)(step % 3), wild(&random), 1,
@@ -121,7 +124,7 @@ static void limits_and_speed_hold_for_any_response(void **state)
             controller_step(&objective, 1, &tuning, &bounds, STEP_S, unit);
             for (int axis = 0; axis < AXIS_COUNT; axis++) {
                 assert_true(unit[axis] >= bounds.min[axis] && unit[axis] <= bounds.max[axis]);
-                assert_near(unit[axis], before[axis], tuning.speed * STEP_S + 1e-15);
+                assert_near(unit[axis], before[axis], bounds.speed[axis] * STEP_S + 1e-15);
             }
         }
     }

@@ -58,7 +58,9 @@ static int start(void **state)
     station->player = player_create(&settings);
     station->engine = engine_create();
     station->now = engine_latest(station->engine);
-    take_change(station, "models", steering_models(SOURCE_DIR "/conf/models", "", &problem));
+    take_change(station, "models",
+                steering_models(SOURCE_DIR "/conf/models", "",
+                                &engine_setup(station->engine)->controls, &problem));
     change(station, "goal", "\"" GOAL_DEFAULT "\"");
     assert_int_equal(station->now->state, CAMERA_WARMING);
     play(station, 40);
@@ -145,7 +147,8 @@ static void without_a_goal_the_camera_goes_home(void **state)
 static void a_designers_limit_outlasts_a_games_range(void **state)
 {
     struct station *station = *state;
-    const struct axis_range *range = &engine_setup(station->engine)->ranges[AXIS_HEIGHT];
+    const struct axis_range *range =
+        &engine_setup(station->engine)->controls.items[AXIS_HEIGHT].range;
     change(station, "ranges", "{\"height\": {\"max\": 12}}");
     change(station, "ranges", "{\"height\": {\"low\": 2, \"high\": 30}}");
     assert_true(range->min == 2 && range->max == 12 && range->home == 7);

@@ -41,8 +41,8 @@ static void the_camera_reaches_the_body_after_its_lag(void **state)
     struct player_settings settings = resting(4);
     settings.traits.lag_s = 8;
     struct player *control = player_create(&settings), *shown = player_create(&settings);
-    player_see(shown, (double[AXIS_COUNT]){0.5, 0, 0.5});
-    double rise = -0.5 * settings.traits.camera_gain[AXIS_HEIGHT];
+    player_see(shown, &(struct camera){AXIS_COUNT, axis_names, .unit = {0.5, 0, 0.5}});
+    double rise = -0.5 * settings.traits.effects[AXIS_HEIGHT].size;
     const struct player_truth *a = play_until(control, 8), *b = play_until(shown, 8);
     assert_near(b->arousal - a->arousal, rise, 1e-12);
     assert_near(b->heart_rate_bpm - a->heart_rate_bpm,

@@ -1,5 +1,6 @@
 #include "daemon/lib/config/steering.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <math.h>
@@ -16,31 +17,34 @@
 #include "proto/files/model_file.h"
 
 #define SHIPPED "default"
-#define KEY_SIZE 32
+#define KEY_SIZE 48
 
 /* Both objects are keyed by state. A shipped model has no path. */
-struct shelf {
+struct model_set {
     json_t *models, *paths;
+    const struct controls *controls;
 };
 
 /* The user's model takes the place of a shipped one for the same state. */
-static int add_file(struct shelf *shelf, const char *path, bool shipped, struct problem *problem)
+static int add_file(struct model_set *set, const char *path, bool shipped, struct problem *problem)
 {
-    json_t *model = model_file_read(path, MODEL_LIVE, problem);
+    /* A shipped model is left out where its controls are absent; in the user's own that is a slip.
+     */
+    json_t *model = model_file_read_for(path, shipped ? NULL : set->controls, problem);
     if (!model)
         return -1;
     const char *state = json_string_value(json_object_get(model, "state"));
-    const char *other = json_string_value(json_object_get(shelf->paths, state));
+    const char *other = json_string_value(json_object_get(set->paths, state));
     int result = 0;
     if (!other) {
-        json_object_set(shelf->models, state, model);
+        json_object_set(set->models, state, model);
         if (!shipped)
-            json_object_set_new(shelf->paths, state, json_string_nocheck(path));
+            json_object_set_new(set->paths, state, json_string_nocheck(path));
     } else if (!shipped) {
         result = problem_set(problem, "%s and %s both estimate '%s'", other, path, state);
     }
     json_decref(model);
-    if (json_object_size(shelf->models) > MODELS_MOST)
+    if (json_object_size(set->models) > MODELS_MOST)
         return problem_set(problem, "more than the limit of %d models", MODELS_MOST);
     return result;
 }
@@ -51,18 +55,18 @@ static int is_model_name(const struct dirent *entry)
     return entry->d_name[0] != '.' && ending && strcasecmp(ending, ".json") == 0;
 }
 
-static int add_path(struct shelf *shelf, const char *path, bool shipped, struct problem *problem)
+static int add_path(struct model_set *set, const char *path, bool shipped, struct problem *problem)
 {
     struct dirent **entries;
     int count = scandir(path, &entries, is_model_name, alphasort);
     if (count < 0)
-        return errno == ENOTDIR ? add_file(shelf, path, shipped, problem)
+        return errno == ENOTDIR ? add_file(set, path, shipped, problem)
                                 : problem_set(problem, "%s: %s", path, strerror(errno));
     int result = count ? 0 : problem_set(problem, "%s: the folder has no .json files", path);
     for (int i = 0; i < count; i++) {
         char *file = text_format("%s/%s", path, entries[i]->d_name);
         if (result == 0)
-            result = add_file(shelf, file, shipped, problem);
+            result = add_file(set, file, shipped, problem);
         free(file);
         free(entries[i]);
     }
@@ -70,7 +74,8 @@ static int add_path(struct shelf *shelf, const char *path, bool shipped, struct 
     return result;
 }
 
-static int add_entry(struct shelf *shelf, const char *beside, char *entry, struct problem *problem)
+static int add_entry(struct model_set *set, const char *beside, char *entry,
+                     struct problem *problem)
 {
     entry += strspn(entry, " \t\"");
     for (size_t end = strlen(entry); end > 0 && strchr(" \t\"", entry[end - 1]); end--)
@@ -79,27 +84,28 @@ static int add_entry(struct shelf *shelf, const char *beside, char *entry, struc
         return 0;
     bool shipped = strcasecmp(entry, SHIPPED) == 0;
     char *path = shipped ? place_path(PLACE_MODELS) : path_beside(beside, entry);
-    int result = add_path(shelf, path, shipped, problem);
+    int result = add_path(set, path, shipped, problem);
     free(path);
     return result;
 }
 
-json_t *steering_models(const char *list, const char *beside, struct problem *problem)
+json_t *steering_models(const char *list, const char *beside, const struct controls *controls,
+                        struct problem *problem)
 {
-    struct shelf shelf = {json_object(), json_object()};
+    struct model_set set = {json_object(), json_object(), controls};
     char *entries = text_copy(list), *rest = entries;
     int result = 0;
     while (rest && result == 0)
-        result = add_entry(&shelf, beside, strsep(&rest, ","), problem);
-    if (result == 0 && json_object_size(shelf.models) == 0)
+        result = add_entry(&set, beside, strsep(&rest, ","), problem);
+    if (result == 0 && json_object_size(set.models) == 0)
         result = problem_set(problem, "expected files, folders or '" SHIPPED "', between commas");
     json_t *models = result ? NULL : json_array(), *model;
     const char *state;
-    json_object_foreach (shelf.models, state, model) {
+    json_object_foreach (set.models, state, model) {
         json_array_append(models, model);
     }
-    json_decref(shelf.models);
-    json_decref(shelf.paths);
+    json_decref(set.models);
+    json_decref(set.paths);
     free(entries);
     return models;
 }
@@ -150,6 +156,57 @@ static int read_range(struct section *section, const char *axis, struct engine *
     return 0;
 }
 
+json_t *steering_controls(const char *list, struct problem *problem)
+{
+    struct controls controls = {0};
+    json_t *declared = json_object();
+    char *names = text_copy(list), *rest;
+    for (char *letter = names; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    for (char *name = strtok_r(names, ", \t", &rest); name && declared;
+         name = strtok_r(NULL, ", \t", &rest)) {
+        json_object_set_new(declared, name, json_object());
+        if (!controls_add(&controls, name, NULL, problem)) {
+            json_decref(declared);
+            declared = NULL;
+        }
+    }
+    free(names);
+    return declared;
+}
+
+/* Its speed and direction. Declaring again keeps all that is not given. */
+static int read_manner(struct section *section, const char *name, struct engine *trial,
+                       struct problem *problem)
+{
+    struct controls controls = engine_setup(trial)->controls;
+    struct control *control = &controls.items[controls_find(&controls, name)];
+    int direction = (int)control->tension;
+    char key[KEY_SIZE];
+    snprintf(key, sizeof key, "%s_speed", name);
+    if (section_number(section, key, 0, CONTROL_SPEED_MOST, &control->speed, problem))
+        return -1;
+    snprintf(key, sizeof key, "%s_tension", name);
+    if (section_choice(section, key, direction_names, DIRECTION_COUNT, &direction, problem))
+        return -1;
+    control->tension = (enum direction)direction;
+    return try_change(trial, "controls", controls_to_json(&controls), section, key, problem);
+}
+
+static int read_controls(struct section *section, struct engine *trial, struct problem *problem)
+{
+    const char *list = section_text(section, "controls");
+    if (list && try_change(trial, "controls", steering_controls(list, problem), section, "controls",
+                           problem))
+        return -1;
+    const struct controls controls = engine_setup(trial)->controls;
+    for (size_t i = 0; i < controls.count; i++)
+        if (read_range(section, controls.items[i].name, trial, problem) ||
+            read_manner(section, controls.items[i].name, trial, problem))
+            return -1;
+    return 0;
+}
+
 static int read_goal(struct section *section, struct engine *trial, struct problem *problem)
 {
     const char *goal = section_text(section, "goal");
@@ -157,6 +214,8 @@ static int read_goal(struct section *section, struct engine *trial, struct probl
         return try_change(trial, "goal", json_string_nocheck(goal), section, "goal", problem);
     if (try_change(trial, "goal", json_string(GOAL_DEFAULT), section, "goal", problem) == 0)
         return 0;
+    if (setup_model(engine_setup(trial), "fun"))
+        return try_change(trial, "goal", json_string("none"), section, "goal", problem);
     problem_set(problem,
                 "none of these estimates fun, which the default goal names; add a line "
                 "such as 'goal = %s hold 0.7'",
@@ -180,19 +239,17 @@ static const char *usual_models(const char *config_path)
 
 static json_t *read_setup(struct section *section, struct engine *trial, struct problem *problem)
 {
+    if (read_controls(section, trial, problem))
+        return NULL;
     const char *list = section_text(section, "models");
-    json_t *models =
-        steering_models(list ? list : usual_models(section->path), section->path, problem);
-    int failed = try_change(trial, "models", json_incref(models), section, "models", problem) ||
-                 read_goal(section, trial, problem) || read_tuning(section, trial, problem);
-    for (int axis = 0; axis < AXIS_COUNT && !failed; axis++)
-        failed = read_range(section, axis_names[axis], trial, problem);
-    if (failed) {
+    json_t *models = steering_models(list ? list : usual_models(section->path), section->path,
+                                     &engine_setup(trial)->controls, problem);
+    if (try_change(trial, "models", json_incref(models), section, "models", problem) ||
+        read_goal(section, trial, problem) || read_tuning(section, trial, problem)) {
         json_decref(models);
         return NULL;
     }
-    json_t *setup = engine_describe(trial);
-    json_object_del(setup, "warnings");
+    json_t *setup = setup_to_json(engine_setup(trial));
     json_object_set_new(setup, "models", models);
     return setup;
 }
@@ -205,7 +262,7 @@ json_t *steering_read(struct section *section, struct problem *problem)
         section = none.items;
         section->path = text_copy("");
     }
-    struct engine *trial = engine_create();
+    struct engine *trial = required(engine_create());
     json_t *setup = read_setup(section, trial, problem);
     engine_destroy(trial);
     sections_free(&none);

@@ -1,13 +1,18 @@
-/* A station's keys for models, goal, camera and controller. */
+/* A station's keys for models, goal, controls and controller. */
 #pragma once
 
 #include <jansson.h>
 
 #include "daemon/lib/config/section.h"
+#include "model/control/controls.h"
 
 /* Reads those keys and the model files that they name. Returns a whole `setup` change (see
  * proto/change/change.h) that is known to apply, or NULL. `section` NULL gives the defaults. */
 json_t *steering_read(struct section *section, struct problem *problem);
 /* A `models` change from files, folders and the word "default", between commas; or NULL. Relative
- * paths start from the folder of the file `beside`, or with "" from the working directory. */
-json_t *steering_models(const char *list, const char *beside, struct problem *problem);
+ * paths start from the folder of the file `beside`, or with "" from the working directory. The
+ * user's own models may name only `controls`. */
+json_t *steering_models(const char *list, const char *beside, const struct controls *controls,
+                        struct problem *problem);
+/* A `controls` change from names between commas; or NULL. */
+json_t *steering_controls(const char *list, struct problem *problem);

@@ -203,20 +203,12 @@ static void put_controls(struct session_rows *rows, const char *other_sql, doubl
     json_decref(others);
 }
 
-static json_t *camera_by_name(const double value[AXIS_COUNT])
-{
-    json_t *controls = json_object();
-    for (int i = 0; i < AXIS_COUNT; i++)
-        json_object_set_new(controls, axis_names[i], json_measure(value[i]));
-    return controls;
-}
-
 static void add_camera(struct session_rows *rows, const struct update *update)
 {
     struct batch *batch = begin(rows, "INSERT INTO camera VALUES (?,?,?,?,?,?,?)", update->time);
     batch_text(batch, camera_state_names[update->state]);
     batch_text(batch, update->reason);
-    json_t *controls = camera_by_name(update->camera.value);
+    json_t *controls = camera_to_json(&update->camera, update->camera.value);
     put_controls(rows, "INSERT INTO other_controls VALUES (?,?,?,?)", update->time, controls);
     json_decref(controls);
     rows->camera_state = update->state;
@@ -285,7 +277,7 @@ void rows_add_shown_controls(struct session_rows *rows, double time, const json_
 
 void rows_add_shown(struct session_rows *rows, double time, const double value[AXIS_COUNT])
 {
-    json_t *controls = camera_by_name(value);
+    json_t *controls = camera_to_json(&(struct camera){AXIS_COUNT, axis_names}, value);
     rows_add_shown_controls(rows, time, controls);
     json_decref(controls);
 }

@@ -59,8 +59,11 @@ int steering_options_apply(struct engine *engine)
         return command_misuse("--station needs --config");
     struct problem problem;
     json_t *setup = read_setup(&problem);
-    if (!setup || (model_list && json_object_set_new(setup, "models",
-                                                     steering_models(model_list, "", &problem)))) {
+    if (!setup || change_apply(engine, "controls", json_object_get(setup, "controls"), &problem) ||
+        (model_list &&
+         json_object_set_new(
+             setup, "models",
+             steering_models(model_list, "", &engine_setup(engine)->controls, &problem)))) {
         json_decref(setup);
         return command_fail(&problem);
     }

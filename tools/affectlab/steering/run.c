@@ -17,12 +17,13 @@ static char *database_path;
 static long session;
 static int verifies, explains, prints_json;
 
-static const char *const first_columns[] = {"time", "state", "distance", "height", "coherence"};
+static const char *const first_columns[] = {"time", "state"};
 
 struct output {
     struct table_writer writer;
-    json_t *columns; /* keyed by the states that have one */
-    json_t *notes;   /* keyed by what has been said on standard error */
+    json_t *columns;  /* keyed by the states that have one */
+    json_t *controls; /* likewise */
+    json_t *notes;    /* keyed by what has been said on standard error */
     size_t row_count;
 };
 
@@ -38,10 +39,16 @@ static void write_header(struct output *output, const struct update *update)
     for (size_t i = 0; i < update->estimate_count; i++)
         json_object_set_new(output->columns, update->estimates[i].state, json_true());
     table_put_names(&output->writer, first_columns, COUNT_OF(first_columns));
-    const char *state;
+    for (size_t i = 0; i < update->camera.count; i++)
+        json_object_set_new(output->controls, update->camera.names[i], json_true());
+    const char *state, *control;
     json_t *unused;
+    json_object_foreach (output->controls, control, unused) {
+        table_put_text(&output->writer, control);
+    }
     json_object_foreach (output->columns, state, unused) {
-        bool taken = name_find(state, first_columns, COUNT_OF(first_columns)) >= 0 ||
+        bool taken = json_object_get(output->controls, state) ||
+                     name_find(state, first_columns, COUNT_OF(first_columns)) >= 0 ||
                      strcmp(state, "reason") == 0;
         put_heading(output, state, taken ? "_estimate" : "");
         if (explains) {
@@ -83,10 +90,12 @@ static void write_update(void *context, const struct update *update)
     note_trouble(output, update);
     table_put_number(writer, update->time);
     table_put_text(writer, camera_state_names[update->state]);
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        table_put_number(writer, update->camera.value[axis]);
-    const char *state;
+    const char *state, *control;
     json_t *unused;
+    json_object_foreach (output->controls, control, unused) {
+        int at = name_find(control, update->camera.names, update->camera.count);
+        table_put_number(writer, at < 0 ? NAN : update->camera.value[at]);
+    }
     json_object_foreach (output->columns, state, unused) {
         const struct estimate *estimate = update_estimate(update, state);
         estimate = estimate ? estimate : &none;
@@ -177,8 +186,8 @@ static int run(int operand_count, const char *const *operands)
         return command_misuse("--verify takes just --database and --session");
     if (prints_json && !verifies)
         return command_misuse("--json goes with --verify");
-    struct engine *engine = engine_create();
-    struct output output = {{.file = stdout}, json_object(), json_object()};
+    struct engine *engine = required(engine_create());
+    struct output output = {{.file = stdout}, json_object(), json_object(), json_object()};
     int status =
         operand_count ? run_recording(operands[0], engine, &output) : run_session(engine, &output);
     const struct update *last = engine_latest(engine);
@@ -187,6 +196,7 @@ static int run(int operand_count, const char *const *operands)
     if (status == EXIT_SUCCESS && !verifies && last->state == CAMERA_WARMING)
         command_warn("still warming at the end: %s", last->reason);
     json_decref(output.columns);
+    json_decref(output.controls);
     json_decref(output.notes);
     engine_destroy(engine);
     return status;
@@ -206,7 +216,7 @@ static const struct poptOption options[] = {
 const struct command run_command = {
     .name = "run",
     .operands = "[REC.csv]",
-    .summary = "steer the camera from a recording or a stored session",
+    .summary = "steer the controls from a recording or a stored session",
     .options = options,
     .most_operands = 1,
     .run = run,

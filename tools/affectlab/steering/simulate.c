@@ -15,6 +15,7 @@
 
 static long seed = 1;
 static double seconds = 300, rate_hz = GRID_RATE_HZ, noise = 1, motion_per_minute;
+static char **effects;
 static char *script, *truth_path, *track_path;
 static int steers, has_emg, skips_samples;
 
@@ -46,14 +47,28 @@ static int read_settings(struct player_settings *settings)
     return EXIT_SUCCESS;
 }
 
-static int read_point(struct table *table, json_t *points, struct problem *problem)
+static int read_effects(struct player_traits *traits, const struct camera *camera)
+{
+    struct problem problem;
+    for (char **text = effects; text && *text; text++) {
+        const struct player_effect *effect = player_add_effect(traits, *text, &problem);
+        if (!effect)
+            return command_misuse("--effect: %s", problem.text);
+        if (name_choose("control", effect->control, camera->names, camera->count, &problem) < 0)
+            return command_misuse("--effect: %s (--controls or --config names them)", problem.text);
+    }
+    return EXIT_SUCCESS;
+}
+
+static int read_point(struct table *table, const struct camera *camera, json_t *points,
+                      struct problem *problem)
 {
     double last_time =
         json_number_value(json_array_get(json_array_get(points, json_array_size(points) - 1), 0));
     json_t *point = json_array();
     json_array_append_new(points, point);
-    for (int i = 0; i <= AXIS_COUNT; i++) {
-        int column = table_require(table, i ? axis_names[i - 1] : "time", problem);
+    for (size_t i = 0; i <= camera->count; i++) {
+        int column = table_require(table, i ? camera->names[i - 1] : "time", problem);
         double value;
         if (column < 0 || table_require_number(table, column, &value, problem))
             return -1;
@@ -74,7 +89,7 @@ static int play_track(struct engine *engine)
     int status;
     do
         status = table_next(table, &problem);
-    while (status > 0 && read_point(table, points, &problem) == 0);
+    while (status > 0 && read_point(table, &engine_latest(engine)->camera, points, &problem) == 0);
     if (status == 0 && change_apply(engine, "track", points, &problem))
         status = problem_prefix(&problem, "%s: ", track_path);
     json_decref(points);
@@ -82,12 +97,12 @@ static int play_track(struct engine *engine)
     return status ? command_fail(&problem) : EXIT_SUCCESS;
 }
 
-static void write_truth_header(struct table_writer *writer)
+static void write_truth_header(struct table_writer *writer, const struct camera *camera)
 {
     static const char *const names[] = {"time",       "arousal",    "valence", "enjoyment",
                                         "heart_rate", "skin_level", "moving"};
     table_put_names(writer, names, COUNT_OF(names));
-    table_put_names(writer, axis_names, AXIS_COUNT);
+    table_put_names(writer, camera->names, camera->count);
     table_end_row(writer);
 }
 
@@ -99,7 +114,7 @@ static void write_truth(struct table_writer *writer, const struct player_truth *
     table_put_number(writer, truth->time);
     for (size_t i = 0; i < COUNT_OF(values); i++)
         table_put_rounded(writer, values[i], DIGITS);
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
+    for (size_t axis = 0; axis < camera->count; axis++)
         table_put_rounded(writer, camera->value[axis], DIGITS);
     table_end_row(writer);
 }
@@ -119,11 +134,11 @@ static void play(struct simulation *simulation, bool camera_moves)
     if (!skips_samples)
         recording_write_header(&simulation->samples, channels);
     if (truth_path)
-        write_truth_header(&simulation->truth);
+        write_truth_header(&simulation->truth, camera);
     double truth_due = 0;
     for (long left = lround(seconds * rate_hz); left > 0 && !ferror(stdout); left--) {
         struct sample sample;
-        player_see(simulation->player, camera->unit);
+        player_see(simulation->player, camera);
         next_sample(simulation->player, &sample);
         if (!skips_samples)
             recording_write_sample(&simulation->samples, channels, &sample);
@@ -154,12 +169,15 @@ static int simulate(int operand_count, const char *const *operands)
     struct problem problem;
     if (truth_path && refuse_database_as_output(truth_path, &problem) != 0)
         return command_fail(&problem);
-    struct simulation simulation = {player_create(&settings), engine_create(), {.file = stdout}};
+    struct simulation simulation = {NULL, required(engine_create()), {.file = stdout}};
     bool steered = steers || steering_options_given();
     if (steered)
         status = steering_options_apply(simulation.engine);
     else if (track_path)
         status = play_track(simulation.engine);
+    if (status == EXIT_SUCCESS)
+        status = read_effects(&settings.traits, &engine_latest(simulation.engine)->camera);
+    simulation.player = player_create(&settings);
     if (status == EXIT_SUCCESS && truth_path) {
         simulation.truth.file = fopen(truth_path, "we");
         status = simulation.truth.file ? EXIT_SUCCESS : fail_truth();
@@ -190,6 +208,8 @@ static const struct poptOption options[] = {
     {"truth-only", 0, POPT_ARG_NONE, &skips_samples, 0, "print no recording"},
     {"camera", 0, POPT_ARG_STRING, &track_path, 0,
      "show the player this CSV of time, distance, height and coherence", "FILE"},
+    {"effect", 0, POPT_ARG_ARGV, &effects, 0,
+     "the arousal that a control adds from its Low to its High; repeatable", "NAME=SIZE"},
     {"steer", 0, POPT_ARG_NONE, &steers, 0, "close the loop, as any option below does too"},
     {NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)steering_options, 0, "Steering:"},
     POPT_TABLEEND,

@@ -139,7 +139,6 @@ static void maybe_happen(struct bench *bench, const char *name, double every_s)
 
 static int play(struct bench *bench, struct step step, struct problem *problem)
 {
-    static const double no_camera[AXIS_COUNT] = {0.5, 0.5, 0.5};
     sit(bench, BREAK_S);
     if (runner_begin(&bench->runner, bench->now, false, problem))
         return -1;
@@ -149,14 +148,14 @@ static int play(struct bench *bench, struct step step, struct problem *problem)
                       PACE_MEAN + random_between(&bench->random, -PACE_REACH, PACE_REACH));
     double end = bench->now + bench->simulation->study->procedure.seconds[step.kind];
     while (bench->now < end) {
-        player_see(bench->player, engine_latest(bench->engine)->camera.unit);
+        player_see(bench->player, &engine_latest(bench->engine)->camera);
         next_sample(bench);
         experience_add(game, player_truth(bench->player), &bench->settings.traits);
         maybe_happen(bench, "zombie_hit", HIT_EVERY_S);
         maybe_happen(bench, "token", TOKEN_EVERY_S);
     }
     player_set_offset(bench->player, 0);
-    player_see(bench->player, no_camera);
+    player_see(bench->player, NULL);
     json_t *data =
         json_pack("{s{sf sf}}", "simulated", "enjoyment", experience_mean(game, FEELING_ENJOYMENT),
                   "arousal", experience_mean(game, FEELING_AROUSAL));
