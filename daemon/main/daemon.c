@@ -1,6 +1,7 @@
 #include "daemon/main/daemon.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -96,10 +97,25 @@ static void stop_if_sources_ended(struct daemon *daemon)
     stop(daemon);
 }
 
+/* Not through the loop, which would first handle the requests that waited. */
+static atomic_bool continued;
+
+static void on_continued(int number)
+{
+    (void)number;
+    continued = true;
+}
+
+static void notice_pause(struct daemon *daemon)
+{
+    lab_notice_pause(&daemon->lab, atomic_exchange(&continued, false));
+}
+
 static void on_tick(uv_timer_t *timer)
 {
     struct daemon *daemon = timer->data;
     bool whole_second = daemon->ticks++ % 2;
+    notice_pause(daemon);
     lab_tick(&daemon->lab, whole_second);
     if (whole_second)
         tell_summary(daemon);
@@ -151,6 +167,7 @@ static void on_gateway_started(void *context, const char *failure)
 static void on_request(void *context, struct caller caller, const char *text, size_t size)
 {
     struct daemon *daemon = context;
+    notice_pause(daemon);
     dispatcher_take(daemon->dispatcher, caller, text, size);
 }
 
@@ -205,6 +222,7 @@ int daemon_run(struct plan *plan, const struct daemon_options *options)
     /* A closed pipe or a file-size limit must be an error to handle, not the end. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCONT, on_continued);
     allow_many_descriptors();
 
     struct daemon daemon = {.options = options};

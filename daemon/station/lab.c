@@ -15,6 +15,12 @@
 #include "proto/json/fields.h"
 #include "proto/json/file.h"
 
+/* Between two ticks, which are half a second apart. Without a SIGCONT as evidence, a machine that
+ * is merely busy gets more leeway. */
+#define STOP_LEAST_S 0.6
+#define PAUSE_LEAST_S 3.0
+#define SUSPEND_LEAST_S 0.5
+
 /* Tells whether a stored reading of the daemon's clock still means anything. */
 static void read_boot_id(struct station_shared *around)
 {
@@ -81,7 +87,8 @@ static void follow_plan(struct lab *lab)
             station_reload(stations[i], &config->stations[i], settings, lab->plan->warnings);
         } else {
             stations[i] = station_create(&lab->around, &config->stations[i]);
-            station_resume(stations[i]);
+            if (lab->config_is_file)
+                station_resume(stations[i]);
             station_start_services(stations[i], settings);
         }
     }
@@ -100,6 +107,8 @@ void lab_open(struct lab *lab)
     recovery_mark_interrupted(storage_batch(lab->around.storage));
     storage_commit(lab->around.storage, NULL, NULL);
     follow_plan(lab);
+    lab->awake_clock = monotonic_now();
+    lab->suspended_s = monotonic_suspended_s();
 }
 
 static void warn_if_changed(struct plan *plan, const char *key, const char *old, const char *now)
@@ -145,6 +154,22 @@ void lab_alarm(struct lab *lab, const char *name, const char *message)
     json_object_update_new(
         alarm, json_pack("{s:i, s:f}", "session", 0, "time", monotonic_now() - lab->start_clock));
     monitor_publish(lab->around.gateway, "alarm", alarm);
+}
+
+void lab_notice_pause(struct lab *lab, bool continued)
+{
+    double clock = monotonic_now(), suspended_s = monotonic_suspended_s();
+    double since = lab->awake_clock, slept_s = suspended_s - lab->suspended_s;
+    lab->awake_clock = clock;
+    lab->suspended_s = suspended_s;
+    if (slept_s < SUSPEND_LEAST_S)
+        slept_s = 0;
+    if (!slept_s && clock - since < (continued ? STOP_LEAST_S : PAUSE_LEAST_S))
+        return;
+    log_warning("%s for %.1f s", slept_s ? SPOILED_BY_SUSPEND : SPOILED_BY_PAUSE,
+                clock - since + slept_s);
+    for (size_t i = 0; i < lab->station_count; i++)
+        station_note_pause(lab->stations[i], since, slept_s);
 }
 
 void lab_tick(struct lab *lab, bool whole_second)

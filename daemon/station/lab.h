@@ -17,12 +17,16 @@ struct lab {
 
     json_t *alarms;
     double start_clock;
+    double awake_clock, suspended_s; /* at the last lab_notice_pause */
     bool config_is_file;
 };
 
 /* Takes over the plan. Fill in the loop, storage and gateway of `around` before opening it. */
 void lab_init(struct lab *lab, struct plan *plan);
 void lab_open(struct lab *lab);
+/* Before each tick and each request: finds out whether the daemon has been stopped or suspended
+ * meanwhile. `continued` says that a SIGCONT has come. */
+void lab_notice_pause(struct lab *lab, bool continued);
 /* Twice a second. */
 void lab_tick(struct lab *lab, bool whole_second);
 /* Ends every session. Free it after storage_finish. */

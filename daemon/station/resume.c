@@ -40,6 +40,12 @@ static void restore_steering(struct station *station, sqlite3 *database, long pr
 void station_resume(struct station *station)
 {
     sqlite3 *database = storage_reader(station->around->storage);
+    station->stopped = recovery_is_stopped(database, station->name);
+    if (station->stopped && station->record_when_needed) {
+        station->record_when_needed = false;
+        log_warning("%s: not recording: it was stopped, and stays so until a session is started",
+                    station->name);
+    }
     json_t *row = recovery_unfinished(database, station->name,
                                       source_settings_driver(station->config->source),
                                       station->around->boot_id);
@@ -52,6 +58,7 @@ void station_resume(struct station *station)
         station_begin_session(station, previous, row_text(row, "participant"),
                               row_text(row, "notes"));
         restore_steering(station, database, previous);
+        station->session.contact.time = -recovery_without_contact_s(database, previous);
         station->earlier =
             (struct earlier_session){previous, row_number(row, "clock_origin"), monotonic_now()};
         log_warning("%s: session %ld was cut short %.1f s ago, and session %ld carries it on",

@@ -11,6 +11,7 @@ struct sensors {
     double origin;        /* the source's time at time 0; NaN until it has delivered */
     double begun_clock;   /* at time 0 */
     double last_clock;    /* when the newest sample arrived; NaN before the first */
+    double stepped_clock; /* the same, counting samples that only advance time */
     double capture_end_clock;
 };
 

@@ -40,16 +40,3 @@ struct service {
     for (size_t service = 0; services[service]; service++)                                         \
         if ((station)->service_state[service] && services[service]->hook)                          \
     services[service]->hook((station)->service_state[service], ##__VA_ARGS__)
-
-/* The study service's names for these, until it uses the session itself. */
-#define AS_STATION(s) ((struct station *)(s))
-#define station_config(s) (AS_STATION(s)->config)
-#define station_session(s) (&AS_STATION(s)->session)
-#define station_engine(s) (AS_STATION(s)->session.engine)
-#define station_online(s) (AS_STATION(s)->sensors.online)
-#define station_join_study(s) (AS_STATION(s)->session.in_study = true)
-#define station_blind(s, on) (AS_STATION(s)->session.blinded = (on))
-#define station_trial(s) session_trial(station_session(s))
-#define station_start_trial(s, ...) session_start_trial(station_session(s), __VA_ARGS__)
-#define station_end_trial(s, ...) session_end_trial(station_session(s), __VA_ARGS__)
-#define station_write(s, ...) batch_add(storage_batch(AS_STATION(s)->around->storage), __VA_ARGS__)

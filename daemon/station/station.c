@@ -33,6 +33,11 @@ double station_clock_at(const struct station *station, double time)
     return clock + (time - sensors_time_at(&station->sensors, clock));
 }
 
+static bool is_stale(const struct station *station)
+{
+    return monotonic_now() - station->sensors.stepped_clock > STALE_AFTER_S;
+}
+
 enum camera_state station_state(const struct station *station, const char **reason)
 {
     const struct sensors *sensors = &station->sensors;
@@ -41,7 +46,7 @@ enum camera_state station_state(const struct station *station, const char **reas
         *reason = sensors->offline_reason ? sensors->offline_reason : "waiting for the sensor";
         return CAMERA_OFFLINE;
     }
-    if (latest->state == CAMERA_ADAPTING && monotonic_now() - sensors->last_clock > STALE_AFTER_S) {
+    if (latest->state == CAMERA_ADAPTING && is_stale(station)) {
         *reason = "no samples are arriving";
         return CAMERA_HOLDING;
     }
@@ -58,7 +63,7 @@ static void repeat_camera(struct station *station)
 {
     struct repeat repeat = {station_now(station), monotonic_now() - station->sensors.last_clock};
     repeat.state = station_state(station, &repeat.reason);
-    repeat.fresh = station->sensors.online && repeat.age_s <= STALE_AFTER_S;
+    repeat.fresh = station->sensors.online && !is_stale(station);
     publish_repeat(&station->publisher, &repeat, station_shares_estimates(station));
 }
 
@@ -132,12 +137,20 @@ static double wall_clock(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+static void set_stopped(struct station *station, bool stopped)
+{
+    if (stopped != station->stopped)
+        recovery_set_stopped(storage_batch(station->around->storage), station->name, stopped);
+    station->stopped = stopped;
+}
+
 void station_begin_session(struct station *station, long previous, const char *participant,
                            const char *notes)
 {
     struct storage *storage = station->around->storage;
     sensors_restart_time(&station->sensors, station_now(station));
     station->record_when_needed = false;
+    set_stopped(station, false);
 
     char *config = config_text_to_store(station->around->config);
     json_t *device = source_describe(station->sensors.source);
@@ -168,6 +181,7 @@ void station_start_session(struct station *station, const char *participant, con
     /* The texts may be the old session's own. */
     char *code = text_copy(participant), *remarks = text_copy(notes);
     end_session(station, "operator");
+    station_alarm(station, "contact", NULL);
     station_begin_session(station, 0, code, remarks);
     free(code);
     free(remarks);
@@ -189,8 +203,52 @@ static void forget_player(struct station *station)
 void station_stop_session(struct station *station)
 {
     end_session(station, "operator");
+    station_alarm(station, "contact", NULL);
     station->record_when_needed = false;
+    set_stopped(station, true);
     forget_player(station);
+}
+
+/* Whoever puts the sensor on after so long may be somebody else. */
+static void end_if_abandoned(struct station *station, double time)
+{
+    struct session *session = &station->session;
+    double minutes = station->around->config->no_contact_minutes;
+    bool anybody = session->participant || !isnan(session->contact.time);
+    double idle_s = time - (isnan(session->contact.time) ? 0 : session->contact.time);
+    if (!anybody || !minutes || !(idle_s >= minutes * 60))
+        return;
+    if (session->number) {
+        session_event(session, &(struct event){time, "no_contact", idle_s, NULL, "daemon"});
+        char *notice = text_format("session %ld was ended after %g minutes without contact; start "
+                                   "a session for the next participant",
+                                   session->number, minutes);
+        bool labelled = session->participant != NULL;
+        end_session(station, "no_contact");
+        if (labelled)
+            station_alarm(station, "contact", notice);
+        else
+            log_info("%s: %s", station->name, notice);
+        free(notice);
+        station->record_when_needed = station->config->record_at_once && !station->sensors.ended;
+    }
+    forget_player(station);
+}
+
+void station_note_pause(struct station *station, double clock, double suspended_s)
+{
+    struct session *session = &station->session;
+    double now = station_now(station), seconds = monotonic_now() - clock + suspended_s;
+    if (session->number) {
+        session_disturb(session, sensors_time_at(&station->sensors, clock), now,
+                        suspended_s ? SPOILED_BY_SUSPEND : SPOILED_BY_PAUSE);
+        session_event(session, &(struct event){now, suspended_s ? "suspended" : "daemon_paused",
+                                               seconds, NULL, "daemon"});
+    }
+    if (session->participant && isnan(session->contact.time))
+        session->contact.time = 0;
+    session->contact.time -= suspended_s;
+    end_if_abandoned(station, now);
 }
 
 /* From the session. */
@@ -221,11 +279,21 @@ static void note_first_sample(struct station *station, double time)
                     station_clock_at(station, 0));
 }
 
+/* One packet may hold several intervals, and may come after time has moved on. */
+static bool is_of_beats(const struct sample *sample)
+{
+    for (int channel = 0; channel < WAVEFORM_COUNT; channel++)
+        if (!isnan(sample->value[channel]))
+            return false;
+    return !sample_is_empty(sample);
+}
+
 static void on_reading(void *context, const struct reading *reading)
 {
     struct station *station = context;
     struct sensors *sensors = &station->sensors;
     struct session *session = &station->session;
+    end_if_abandoned(station, reading->sample.time - sensors->origin);
     if (station->record_when_needed) {
         station_record_if_due(station);
         sensors->origin = reading->sample.time;
@@ -233,11 +301,15 @@ static void on_reading(void *context, const struct reading *reading)
     struct sample sample = reading->sample;
     sample.time = sensors_time_of(sensors, reading);
     /* Taken before this session began, and so perhaps from someone else's hand. */
-    if (sample.time < 0 || sample.time <= session->last_time)
+    if (sample.time < 0 || (sample.time <= session->last_time && !is_of_beats(&sample)))
         return;
-    if (session->number && session->sample_count == 0)
-        note_first_sample(station, sample.time);
-    sensors->last_clock = monotonic_now();
+    sample.time = fmax(sample.time, session->last_time);
+    sensors->stepped_clock = monotonic_now();
+    if (!sample_is_empty(&sample)) {
+        if (session->number && session->sample_count == 0)
+            note_first_sample(station, sample.time);
+        sensors->last_clock = sensors->stepped_clock;
+    }
     TELL_SERVICES(station, sample, &sample);
 
     struct problem problem;
@@ -374,6 +446,7 @@ static void replace_sensors(struct station *station, const struct station_config
     const struct session *session = &station->session;
     long previous = session->number;
     char *participant = text_copy(session->participant), *notes = text_copy(session->notes);
+    double contact_time = session->contact.time - station_now(station);
     station_close(station, "reload");
     station->config = config;
     open_sensors(station);
@@ -381,6 +454,7 @@ static void replace_sensors(struct station *station, const struct station_config
         station_begin_session(station, previous, participant, notes);
     else
         forget_player(station);
+    station->session.contact.time = contact_time;
     free(participant);
     free(notes);
 }
@@ -394,7 +468,7 @@ void station_reload(struct station *station, const struct station_config *config
         station->config = config;
         reload_setup(station, old->setup, warnings);
     } else {
-        awaiting_first_session |= station->sensors.ended;
+        awaiting_first_session |= station->sensors.ended && !station->stopped;
         replace_sensors(station, config);
     }
     station->record_when_needed = config->record_at_once && !station->session.number &&
@@ -425,6 +499,7 @@ void station_tick(struct station *station, bool whole_second)
         repeat_camera(station);
     if (!whole_second)
         return;
+    end_if_abandoned(station, station_now(station));
     watch_signal(station);
     if (!storage_full(station->around->storage))
         session_silence(&station->session, station_now(station), true, silence_reason(station));

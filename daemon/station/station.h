@@ -33,6 +33,7 @@ struct station {
 
     struct earlier_session earlier; /* the last, whose end may not be on disk yet */
     bool record_when_needed;        /* record = auto, and no session has begun yet */
+    bool stopped;                   /* by the operator, which outlasts a restart */
     json_t *game_ranges;            /* outlive sessions; or NULL */
     json_t *alarms;
     int poor_signal_seconds;
@@ -48,6 +49,8 @@ void station_reload(struct station *station, const struct station_config *config
                     const struct service_settings *settings, json_t *warnings);
 /* Twice a second. */
 void station_tick(struct station *station, bool whole_second);
+/* The daemon did not run from `clock` until now. Its clock stood still for `suspended_s`. */
+void station_note_pause(struct station *station, double clock, double suspended_s);
 /* Closes the sensors and the session. Destroy it once its requests have been answered. */
 void station_close(struct station *station, const char *ended_by);
 void station_destroy(struct station *station);
@@ -67,6 +70,7 @@ void station_begin_session(struct station *station, long previous, const char *p
                            const char *notes);
 /* Begins the session that `record = auto` would begin with the first sample. */
 void station_record_if_due(struct station *station);
+/* It stays stopped until a session is started. */
 void station_stop_session(struct station *station);
 
 /* session_change, now. */

@@ -72,12 +72,13 @@ static json_t *describe_session(const struct station *station)
     json_t *rest = isnan(station->session.rest.end_time)
                        ? NULL
                        : json_pack("{s:f}", "ends_at", station->session.rest.end_time);
-    return json_pack("{s:b, s:I, s:o, s:f, s:I, s:o, s:o?, s:o?}", "recording",
-                     station->session.number != 0, "session", (json_int_t)station->session.number,
-                     "participant", json_text(station->session.participant), "time",
-                     station_now(station), "samples", (json_int_t)station->session.sample_count,
-                     "age", json_measure(monotonic_now() - station->sensors.last_clock), "rest",
-                     rest, "trial", open_trial);
+    return json_pack("{s:b, s:b, s:I, s:o, s:f, s:I, s:o, s:o?, s:o?}", "recording",
+                     station->session.number != 0, "stopped", station->stopped, "session",
+                     (json_int_t)station->session.number, "participant",
+                     json_text(station->session.participant), "time", station_now(station),
+                     "samples", (json_int_t)station->session.sample_count, "age",
+                     json_measure(monotonic_now() - station->sensors.last_clock), "rest", rest,
+                     "trial", open_trial);
 }
 
 json_t *station_describe(struct station *station)

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/session/participant.h"
+#include "daemon/lib/store/labels.h"
 #include "daemon/lib/store/row.h"
 #include "daemon/study/service.h"
 #include "proto/change/change.h"
@@ -16,6 +18,7 @@
 /* Whichever a request has; a bad one refuses it before anything changes. */
 struct fields {
     const char *step, *spoiled, *participant, *notes, *reason;
+    char code[PARTICIPANT_SIZE]; /* what `participant` points at */
     const json_t *data;
     bool timed;
     int choice; /* or -1 */
@@ -41,14 +44,17 @@ static int read_fields(const json_t *body, struct fields *fields, struct problem
     if (field_text(body, "step", REQUEST_NAME_MOST_BYTES, &fields->step, problem) ||
         field_text(body, "choice", REQUEST_NAME_MOST_BYTES, &choice, problem) ||
         field_text(body, "spoiled", REQUEST_NOTE_MOST_BYTES, &fields->spoiled, problem) ||
-        field_text(body, "participant", REQUEST_NAME_MOST_BYTES, &fields->participant, problem) ||
+        field_text(body, "participant", REQUEST_NOTE_MOST_BYTES, &fields->participant, problem) ||
         field_text(body, "notes", REQUEST_NOTE_MOST_BYTES, &fields->notes, problem) ||
         field_text(body, "reason", REQUEST_NOTE_MOST_BYTES, &fields->reason, problem) ||
         field_flag(body, "timed", &fields->timed, problem) ||
         read_whole(body, "slot", PILOT_SLOT, PARTICIPANTS_MOST, &fields->slot, problem) ||
         read_whole(body, "game", 1, GAMES_MOST, &fields->game, problem) ||
-        envelope_data(body, &fields->data, problem))
+        envelope_data(body, &fields->data, problem) ||
+        (fields->participant && participant_read(fields->participant, fields->code, problem)))
         return -1;
+    if (fields->participant)
+        fields->participant = fields->code;
     if (choice)
         fields->choice = name_choose("choice", choice, four_way_names, CHOICE_COUNT, problem);
     return choice && fields->choice < 0 ? -1 : 0;
@@ -222,7 +228,7 @@ static void handle_back(struct request *request)
 /* The limits would bend such a camera, and its trials would keep the condition's name. */
 static void warn_of_limits(const struct runner *runner, json_t *warnings)
 {
-    json_t *setup = engine_describe(runner->seat.engine(runner->seat.context));
+    json_t *setup = engine_describe(runner->host.session->engine);
     const json_t *ranges = json_object_get(setup, "ranges");
     for (size_t i = 0; i < runner->study->procedure.design.conditions; i++) {
         const struct condition *condition = &runner->study->conditions[i];
@@ -260,6 +266,25 @@ static json_t *start_warnings(const struct runner *runner)
     return warnings;
 }
 
+/* A look-alike of an enrolled code resumes that enrolment; one of any other is a new person. */
+static void question_code(struct request *request, const struct runner *runner, const char *code,
+                          json_t *warnings)
+{
+    struct problem problem;
+    sqlite3 *database = storage_reader(request_station(request)->around->storage);
+    json_t *rows = labels_participants(database, runner->session, &problem), *row;
+    size_t index;
+    json_array_foreach (rows, index, row)
+        json_array_append_new(warnings, participant_question(code, row_text(row, "participant"),
+                                                             row_integer(row, "session")));
+    json_decref(rows);
+    if (strcmp(code, runner->enrolment->participant) != 0)
+        json_array_append_new(warnings,
+                              json_sprintf("this carries on the study of '%s'; if it is somebody "
+                                           "else, stop and give another code",
+                                           runner->enrolment->participant));
+}
+
 static void handle_start(struct request *request)
 {
     struct fields fields;
@@ -271,7 +296,9 @@ static void handle_start(struct request *request)
     json_t *result = study_reply(runner);
     if (!status) {
         json_object_set_new(result, "session", json_integer(runner->session));
-        json_object_set_new(result, "warnings", start_warnings(runner));
+        json_t *warnings = start_warnings(runner);
+        question_code(request, runner, fields.participant, warnings);
+        json_object_set_new(result, "warnings", warnings);
     }
     reply(request, status ? &problem : NULL, result);
 }

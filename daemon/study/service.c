@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/lib/store/row.h"
+#include "daemon/lib/store/study_rows.h"
 #include "daemon/lib/study/file.h"
 #include "model/base/memory.h"
 
@@ -13,52 +14,19 @@ static struct roster roster;
 static size_t roster_users;
 static bool roster_sound;
 
-static struct engine *seat_engine(void *station)
-{
-    return station_engine(station);
-}
-
-static double seat_now(void *station)
+static double now(void *station)
 {
     return station_now(station);
 }
 
-static long seat_start_session(void *station, const char *participant, const char *notes)
+static void start_session(void *station, const char *participant, const char *notes)
 {
     station_start_session(station, participant, notes);
-    station_join_study(station);
-    return station_session(station)->number;
 }
 
-static long seat_start_trial(void *station, double time, const char *condition, const json_t *data)
-{
-    return station_start_trial(station, time, NULL, condition, data)->number;
-}
-
-static void seat_stop_session(void *station)
+static void stop_session(void *station)
 {
     station_stop_session(station);
-}
-
-static void seat_end_trial(void *station, double time, const char *spoiled_because,
-                           const json_t *data)
-{
-    station_end_trial(station, time, spoiled_because, data);
-}
-
-static int seat_change(void *station, const char *kind, json_t *value, struct problem *problem)
-{
-    return station_change(station, kind, value, "study", problem);
-}
-
-static void seat_blind(void *station, bool blinded)
-{
-    station_blind(station, blinded);
-}
-
-static void seat_write(void *station, const char *sql, json_t *parameters)
-{
-    station_write(station, sql, parameters);
 }
 
 static int load(const struct station_config *config, void **settings, struct problem *problem)
@@ -92,9 +60,9 @@ static void carry_baseline(struct station *station, const json_t *last)
 static int carry_on(struct study_station *state, const json_t *last, struct problem *problem)
 {
     struct enrolment *enrolment = roster_by_session(&roster, row_integer(last, "enrolment"));
-    if (!enrolment || enrolment->seated || enrolment->last_session != row_integer(last, "session"))
+    if (!enrolment || enrolment->present || enrolment->last_session != row_integer(last, "session"))
         return 0;
-    const struct session *session = station_session(state->station);
+    const struct session *session = &state->station->session;
     bool recent = row_number(last, "idle_s") < CARRY_ON_WITHIN_S;
     if (enrolment->standing == STANDING_FINISHED && recent)
         return runner_carry_on(&state->runner, enrolment, 0, problem);
@@ -105,12 +73,7 @@ static int carry_on(struct study_station *state, const json_t *last, struct prob
         station_start_session(state->station, enrolment->participant, NULL);
         carry_baseline(state->station, last);
     }
-    if (runner_carry_on(&state->runner, enrolment, session->number, problem))
-        return -1;
-    /* Not if the last step was done, which has ended the session. */
-    if (state->runner.session)
-        station_join_study(state->station);
-    return 0;
+    return runner_carry_on(&state->runner, enrolment, session->number, problem);
 }
 
 static int restore(struct study_station *state, sqlite3 *database, struct problem *problem)
@@ -121,17 +84,7 @@ static int restore(struct study_station *state, sqlite3 *database, struct proble
         return -1;
     if (!state->runner.offered || roster.count == 0)
         return 0;
-    json_t *rows = database_query(
-        database,
-        "SELECT session, enrolment_session AS enrolment,"
-        " 86400 * (julianday() - max(julianday(utc),"
-        "  julianday(started_utc) + coalesce(duration, 0) / 86400)) AS idle_s,"
-        " coalesce((SELECT value FROM baselines b WHERE b.session = l.session ORDER BY time DESC),"
-        "  (SELECT value FROM changes c WHERE c.session = l.session AND kind = 'baseline'))"
-        " AS baseline"
-        " FROM study_log l JOIN sessions USING (session) WHERE station = ?"
-        " ORDER BY session DESC, number DESC LIMIT 1",
-        json_pack("[s]", station_config(state->station)->name), problem);
+    json_t *rows = study_rows_newest(database, state->station->name, problem);
     int status = rows ? carry_on(state, json_array_get(rows, 0), problem) : -1;
     json_decref(rows);
     return status;
@@ -149,8 +102,8 @@ static void *create(struct station *station, const void *settings, sqlite3 *data
     struct study_station *state = allocate(1, sizeof *state);
     state->station = station;
     state->runner = (struct runner){
-        .seat = {station, seat_engine, seat_now, seat_start_session, seat_start_trial,
-                 seat_stop_session, seat_end_trial, seat_change, seat_blind, seat_write},
+        .host = {station, &station->session, storage_batch(station->around->storage), now,
+                 start_session, stop_session},
         .roster = &roster,
         .offered = settings,
     };
@@ -175,7 +128,7 @@ static void destroy(void *context)
 void study_station_refresh(struct study_station *state)
 {
     struct runner *runner = &state->runner;
-    const struct session *session = station_session(state->station);
+    const struct session *session = &state->station->session;
     if (runner->session && session->number != runner->session)
         runner_lose_session(runner, "the session was ended");
     runner_tick(runner);

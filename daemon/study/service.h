@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/lib/study/runner.h"
+#include "daemon/requests/request.h"
 #include "daemon/station/service.h"
 #include "proto/messages/envelope.h"
 

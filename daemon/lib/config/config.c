@@ -57,6 +57,7 @@ static int read_daemon(struct config *config, struct section *section, struct pr
     config->web_hosts = text_copy(section_text(section, "web_hosts"));
     config->queue_minutes = 15;
     config->resume_within_s = 120;
+    config->no_contact_minutes = 30;
 
     char *folder = socket_folder(config);
     int result = addresses_read(section, folder, config->address, problem);
@@ -64,6 +65,8 @@ static int read_daemon(struct config *config, struct section *section, struct pr
     if (result < 0 ||
         section_number(section, "queue_minutes", 0.01, 1440, &config->queue_minutes, problem) < 0 ||
         section_number(section, "resume_within", 0, 86400, &config->resume_within_s, problem) < 0 ||
+        section_number(section, "no_contact_minutes", 0, 10080, &config->no_contact_minutes,
+                       problem) < 0 ||
         section_refuse_unknown(section, problem) < 0)
         return -1;
     return check_token(config, section, problem);

@@ -45,6 +45,7 @@ struct config {
     char *web_hosts;               /* more names that the web server answers to; or NULL */
     double queue_minutes;          /* of each station's data, while the database is unwritable */
     double resume_within_s;        /* how soon after a crash a session carries on */
+    double no_contact_minutes;     /* after which a session ends; 0 for never */
     struct station_config *stations;
     size_t station_count;
 };

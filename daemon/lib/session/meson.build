@@ -1,1 +1,1 @@
-host_sources += files('participant.c', 'session.c', '../store/labels.c', '../store/recovery.c')
+host_sources += files('participant.c', 'session.c')

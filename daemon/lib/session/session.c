@@ -14,6 +14,8 @@
 #define LONG_SILENCE_S 5.0
 /* Beyond any error in a client's clock offset. */
 #define EARLY_START_S 1.0
+/* A sensor that lies on the desk can look good for a moment. */
+#define CONTACT_LEAST_S 3
 #define SPOILED_BY_LATE_RECORDING "it began before the recording did"
 
 struct direct_output {
@@ -33,8 +35,8 @@ static void restart(struct session *session)
 {
     engine_destroy(session->engine);
     session->engine = engine_create();
-    session->last_time = session->rest.end_time = NAN;
-    session->sample_count = 0;
+    session->last_time = session->rest.end_time = session->contact.time = NAN;
+    session->sample_count = session->contact.good_seconds = 0;
     session->disturbance.reason = NULL;
     memset(&session->gap, 0, sizeof session->gap);
 }
@@ -206,11 +208,22 @@ static int end_rest(struct session *session, struct problem *problem)
     return problem_prefix(problem, "the rest gave no baseline, so take it again: ");
 }
 
+static void watch_contact(struct session *session, const struct update *update)
+{
+    const struct quality *quality = &update->body->quality;
+    bool good = quality->heart == SIGNAL_GOOD || quality->sc == SIGNAL_GOOD;
+    session->contact.good_seconds = good ? session->contact.good_seconds + 1 : 0;
+    if (session->contact.good_seconds >= CONTACT_LEAST_S)
+        session->contact.time = update->time;
+}
+
 static void on_update(void *context, const struct update *update)
 {
     struct session *session = context;
     if (session->listener.update)
         session->listener.update(session->listener.context, update);
+    if (update->body->new_second)
+        watch_contact(session, update);
     if (!session->number || session->gap.dropped)
         return;
     /* With no set-up nothing is steered, so no change of state is news. */
@@ -222,7 +235,7 @@ static void on_update(void *context, const struct update *update)
 static int step(struct session *session, const struct sample *sample, struct problem *problem)
 {
     session->last_time = sample->time;
-    session->sample_count++;
+    session->sample_count += !sample_is_empty(sample);
     engine_push(session->engine, sample, on_update, session);
     if (session->output && session->output->batch.size > FLUSH_BYTES)
         write_rows(session->output);
@@ -244,7 +257,7 @@ int session_push_unstored(struct session *session, const struct sample *sample,
                           struct problem *problem)
 {
     withdraw_open_gap(session);
-    session->gap.dropped += session->number != 0;
+    session->gap.dropped += session->number && (!sample_is_empty(sample) || !session->gap.dropped);
     return step(session, sample, problem);
 }
 
@@ -338,6 +351,9 @@ void session_end_trial(struct session *session, double time, const char *spoiled
 
 void session_disturb(struct session *session, double start, double end, const char *reason)
 {
+    const struct trial *trial = session_trial(session);
+    if (trial && trial->open)
+        end = fmax(end, nextafter(trial->start_time, INFINITY));
     /* The first one to touch the open trial is the one that it is spoiled by. */
     if (session->disturbance.reason && session_trial_disturbance(session, start))
         session->disturbance.end_time = end;
@@ -354,6 +370,6 @@ const char *session_trial_disturbance(const struct session *session, double time
     /* Its start was queued through an outage, so part of it was never recorded. */
     if (trial->start_time < -EARLY_START_S)
         return SPOILED_BY_LATE_RECORDING;
-    bool overlaps = trial->start_time <= disturbance->end_time && time >= disturbance->start_time;
+    bool overlaps = trial->start_time < disturbance->end_time && time >= disturbance->start_time;
     return overlaps ? disturbance->reason : NULL;
 }

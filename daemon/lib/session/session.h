@@ -61,6 +61,10 @@ struct session {
     double last_time; /* of the newest sample; NaN before the first */
     long sample_count;
     struct {
+        double time; /* when the sensor was last being worn; NaN if it has not been */
+        int good_seconds;
+    } contact;
+    struct {
         double seconds, end_time; /* the latter is NaN unless resting */
     } rest;
 
@@ -100,7 +104,8 @@ void session_end(struct session *session, double time, const char *status, const
 /* Corrects the labels held here, not the rows. NULL keeps a label, and "" clears it. */
 void session_relabel(struct session *session, const char *participant, const char *notes);
 
-/* Stores a sample and steps the engine. Times must rise. `arrival` may be NaN and `raw` NULL.
+/* Stores a sample and steps the engine. Times must rise, except that beat intervals and heart
+ * rates may share one. `arrival` may be NaN and `raw` NULL.
  * Returns 1 if a rest ended here, -1 if it did and gave no baseline, and otherwise 0. */
 int session_push(struct session *session, const struct sample *sample, double arrival,
                  const double raw[CHANNEL_COUNT], struct problem *problem);

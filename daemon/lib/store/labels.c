@@ -28,10 +28,11 @@ bool labels_session_exists(sqlite3 *database, int64_t session)
 
 json_t *labels_participants(sqlite3 *database, int64_t session, struct problem *problem)
 {
-    return database_query(database,
-                          "SELECT participant, max(session) AS session, started_utc FROM sessions"
-                          " WHERE participant NOT NULL AND session <> ? GROUP BY participant",
-                          json_pack("[I]", (json_int_t)session), problem);
+    return database_query(
+        database,
+        "SELECT participant, max(session) AS session, started_utc FROM sessions"
+        " WHERE typeof(participant) = 'text' AND session <> ? GROUP BY participant",
+        json_pack("[I]", (json_int_t)session), problem);
 }
 
 #define AMENDING(field)                                                                            \

@@ -2,8 +2,11 @@ host_sources += files(
   'archive.c',
   'batch.c',
   'database.c',
+  'labels.c',
   'recorder.c',
+  'recovery.c',
   'rows.c',
+  'study_rows.c',
   'trial_windows.c',
   'trials.c',
   'unsaved.c',
@@ -15,5 +18,6 @@ host_sources += custom_target(output: 'schema_1.inc',
 host_sources += custom_target(output: 'schema_2.inc',
   input: [
     'schema/2-core.sql',
+    'schema/2-stations.sql',
   ],
   command: [python, files('embed_schema.py'), '@OUTPUT@', '@INPUT@'])

@@ -1,5 +1,7 @@
 #include "daemon/lib/store/recovery.h"
 
+#include <math.h>
+
 #include "daemon/lib/os/log.h"
 #include "daemon/lib/store/database.h"
 #include "daemon/lib/store/row.h"
@@ -7,7 +9,7 @@
 
 /* How far a session that was left open had got, in a query that calls it `s`. */
 #define LAST_TIME                                                                                  \
-    "max(coalesce((SELECT max(time) FROM samples WHERE session = s.session), 0),"                  \
+    "max(coalesce((SELECT last_time FROM sample_spans WHERE session = s.session), 0),"             \
     " coalesce((SELECT max(time) FROM events WHERE session = s.session), 0),"                      \
     " coalesce((SELECT max(end_time) FROM gaps WHERE session = s.session), 0),"                    \
     " coalesce((SELECT max(time) FROM answers WHERE session = s.session), 0),"                     \
@@ -134,4 +136,42 @@ json_t *recovery_session_at(sqlite3 *database, const char *station, const char *
 {
     return read_row(database, session_at_clock,
                     json_pack("[s, s, f, I]", station, boot_id, clock, (json_int_t)current));
+}
+
+double recovery_without_contact_s(sqlite3 *database, int64_t session)
+{
+    json_t *row =
+        read_row(database,
+                 WITH_CHAIN
+                 ", ages AS (SELECT (julianday() - julianday(started_utc)) * 86400 AS age,"
+                 " (SELECT time FROM quality q WHERE q.session = s.session AND (heart_rate NOT NULL"
+                 "  OR 'good' IN (bvp_state, sc_state)) ORDER BY time DESC LIMIT 1) AS contact"
+                 " FROM sessions s JOIN chain USING (session))"
+                 " SELECT coalesce(min(age - contact), max(age)) AS seconds FROM ages",
+                 session_parameter(session));
+    double seconds = fmax(row_number(row, "seconds"), 0);
+    json_decref(row);
+    return seconds;
+}
+
+bool recovery_is_stopped(sqlite3 *database, const char *station)
+{
+    /* Before version 2, only the newest session told of a stop. */
+    json_t *row =
+        read_row(database,
+                 "SELECT 1 FROM stopped_stations WHERE station = ?1 UNION SELECT 1 FROM"
+                 " (SELECT ended_by FROM sessions WHERE station = ?1 ORDER BY session DESC LIMIT 1)"
+                 " WHERE ended_by = 'operator'",
+                 json_pack("[s]", station));
+    bool stopped = row != NULL;
+    json_decref(row);
+    return stopped;
+}
+
+void recovery_set_stopped(struct batch *batch, const char *station, bool stopped)
+{
+    batch_add(batch,
+              stopped ? "REPLACE INTO stopped_stations VALUES (?, strftime('%Y-%m-%dT%H:%M:%fZ'))"
+                      : "DELETE FROM stopped_stations WHERE station = ?",
+              json_pack("[s]", station));
 }

@@ -32,3 +32,11 @@ json_t *recovery_changes(sqlite3 *database, int64_t session);
  * `session` and `clock_origin`; or NULL. */
 json_t *recovery_session_at(sqlite3 *database, const char *station, const char *boot_id,
                             double clock, int64_t current);
+
+/* Seconds by the wall clock since anyone wore the sensor in a session or those that it carries on;
+ * or, if nobody did, since they began. */
+double recovery_without_contact_s(sqlite3 *database, int64_t session);
+
+/* Whether the operator has stopped the station's recording. */
+bool recovery_is_stopped(sqlite3 *database, const char *station);
+void recovery_set_stopped(struct batch *batch, const char *station, bool stopped);

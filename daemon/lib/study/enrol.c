@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "daemon/lib/store/study_rows.h"
 #include "daemon/lib/study/file.h"
 #include "daemon/lib/study/runner_private.h"
 #include "proto/json/fields.h"
@@ -8,26 +9,25 @@
 void runner_release(struct runner *runner)
 {
     if (runner->enrolment)
-        runner->enrolment->seated = false;
+        runner->enrolment->present = false;
     study_free(runner->study);
     free(runner->repeat_reason);
     json_decref(runner->track);
     *runner =
-        (struct runner){.seat = runner->seat, .roster = runner->roster, .offered = runner->offered};
+        (struct runner){.host = runner->host, .roster = runner->roster, .offered = runner->offered};
 }
 
 /* Takes over `study`. */
-static void take_seat(struct runner *runner, struct enrolment *enrolment, struct study *study)
+static void admit(struct runner *runner, struct enrolment *enrolment, struct study *study)
 {
     runner_release(runner);
     runner->enrolment = enrolment;
     runner->study = study;
     runner->index = enrolment_step(enrolment);
-    enrolment->seated = true;
+    enrolment->present = true;
 }
 
-static int take_seat_again(struct runner *runner, struct enrolment *enrolment,
-                           struct problem *problem)
+static int admit_again(struct runner *runner, struct enrolment *enrolment, struct problem *problem)
 {
     struct study *study = study_parse("the stored study file", enrolment->definition, problem);
     if (!study)
@@ -36,13 +36,20 @@ static int take_seat_again(struct runner *runner, struct enrolment *enrolment,
         study_free(study);
         return problem_set(problem, "the stored study file does not match the stored steps");
     }
-    take_seat(runner, enrolment, study);
+    admit(runner, enrolment, study);
     return 0;
+}
+
+static long start_session(struct runner *runner, const char *participant, const char *notes)
+{
+    runner->host.start_session(runner->host.context, participant, notes);
+    return runner->host.session->number;
 }
 
 static void enter_session(struct runner *runner, long session, const char *reason)
 {
     runner->session = session;
+    runner->host.session->in_study = true;
     runner->last_update = NAN;
     runner_log(runner, runner->enrolment, (struct entry){.action = ACTION_START, .reason = reason});
 }
@@ -71,9 +78,7 @@ static void sit_again(struct runner *runner, const char *notes)
 {
     static const char reason[] = "a new sitting";
     struct enrolment *enrolment = runner->enrolment;
-    enter_session(runner,
-                  runner->seat.start_session(runner->seat.context, enrolment->participant, notes),
-                  reason);
+    enter_session(runner, start_session(runner, enrolment->participant, notes), reason);
     runner->sitting = runner->session;
     for (size_t index = 0; index < procedure_game_step(&runner->study->procedure, 0); index++)
         if (procedure_step(&runner->study->procedure, index).kind != STEP_TUTORIAL ||
@@ -90,11 +95,11 @@ static int resume(struct runner *runner, struct enrolment *enrolment, long slot,
         return problem_set(problem, "%s has already finished this study", code);
     if (enrolment->standing == STANDING_REPLACED)
         return problem_set(problem, "%s was replaced; give the newcomer a code of their own", code);
-    if (enrolment->seated)
+    if (enrolment->present)
         return problem_set(problem, "%s is taking part at another station", code);
     if (slot != ANY_SLOT && (size_t)slot != enrolment->slot)
         return problem_set(problem, "%s already has slot %zu", code, enrolment->slot);
-    if (take_seat_again(runner, enrolment, problem))
+    if (admit_again(runner, enrolment, problem))
         return -1;
     sit_again(runner, notes);
     runner_enter(runner, NULL);
@@ -137,14 +142,12 @@ int runner_start(struct runner *runner, const char *participant, long slot, cons
     if (!study)
         return -1;
     size_t steps = procedure_step_count(&study->procedure);
-    long session = runner->seat.start_session(runner->seat.context, participant, notes);
-    runner->seat.write(runner->seat.context, "INSERT INTO study_participants VALUES (?,?,?,?,?)",
-                       json_pack("[IsIIs]", (json_int_t)session, study->name, (json_int_t)slot,
-                                 (json_int_t)steps, study->source));
-    take_seat(runner,
-              roster_add(runner->roster, session, study->name, participant, (size_t)slot, steps,
-                         study->source),
-              study);
+    long session = start_session(runner, participant, notes);
+    study_rows_enrol(runner->host.batch, session, study->name, slot, (int64_t)steps, study->source);
+    admit(runner,
+          roster_add(runner->roster, session, study->name, participant, (size_t)slot, steps,
+                     study->source),
+          study);
     enter_session(runner, session, NULL);
     runner_enter(runner, NULL);
     return 0;
@@ -154,7 +157,7 @@ int runner_carry_on(struct runner *runner, struct enrolment *enrolment, long ses
                     struct problem *problem)
 {
     static const char reason[] = "the daemon restarted";
-    if (take_seat_again(runner, enrolment, problem))
+    if (admit_again(runner, enrolment, problem))
         return -1;
     bool interrupted = session && runner_running(runner);
     if (session)
@@ -170,7 +173,7 @@ static void leave(struct runner *runner, const char *reason)
     if (runner_running(runner))
         runner_reopen(runner, runner->index, reason ? reason : "the participant stopped");
     runner_log(runner, runner->enrolment, (struct entry){.action = ACTION_STOP, .reason = reason});
-    runner->seat.blind(runner->seat.context, false);
+    runner->host.session->blinded = false;
     runner_release(runner);
 }
 
@@ -190,7 +193,7 @@ int runner_stop(struct runner *runner, const char *reason, struct problem *probl
     if (runner_need_participant(runner, problem))
         return -1;
     leave(runner, reason);
-    runner->seat.stop_session(runner->seat.context);
+    runner->host.stop_session(runner->host.context);
     return 0;
 }
 
@@ -250,20 +253,10 @@ int runner_replace(struct runner *runner, const char *participant, const char *r
         return problem_set(problem, "%s has already been replaced", enrolment->participant);
     if (enrolment == runner->enrolment)
         runner_stop(runner, reason, problem);
-    else if (enrolment->seated && enrolment->standing == STANDING_ACTIVE)
+    else if (enrolment->present && enrolment->standing == STANDING_ACTIVE)
         return problem_set(problem, "%s is taking part at another station; replace them there",
                            enrolment->participant);
     runner_log(runner, enrolment, (struct entry){.action = ACTION_REPLACE, .reason = reason});
-#define THEIR_SESSIONS                                                                             \
-    " WHERE excluded IS NULL"                                                                      \
-    " AND session IN (SELECT session FROM study_log WHERE enrolment_session = ?2)"
-    static const char *const statements[] = {
-        "INSERT INTO amendments SELECT session, strftime('%Y-%m-%dT%H:%M:%fZ'), 'excluded', NULL,"
-        " 'replaced: ' || ?1, ?1 FROM sessions" THEIR_SESSIONS,
-        "UPDATE sessions SET excluded = 'replaced: ' || ?1" THEIR_SESSIONS,
-    };
-    for (size_t i = 0; i < 2; i++)
-        runner->seat.write(runner->seat.context, statements[i],
-                           json_pack("[oI]", json_text(reason), (json_int_t)enrolment->session));
+    study_rows_exclude(runner->host.batch, enrolment->session, reason);
     return 0;
 }

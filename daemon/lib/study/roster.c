@@ -4,9 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include "daemon/lib/session/participant.h"
 #include "daemon/lib/store/row.h"
+#include "daemon/lib/store/study_rows.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
 
@@ -132,7 +133,7 @@ struct enrolment *roster_find(const struct roster *roster, const char *study,
 {
     for (size_t i = 0; i < roster->count; i++)
         if (belongs(roster->enrolments[i], study) &&
-            strcasecmp(roster->enrolments[i]->participant, participant) == 0)
+            participants_alike(roster->enrolments[i]->participant, participant))
             return roster->enrolments[i];
     return NULL;
 }
@@ -206,7 +207,7 @@ json_t *roster_describe(const struct roster *roster, const char *study)
         json_int_t done = 0;
         for (size_t step = 0; step < enrolment->step_count; step++)
             done += enrolment->steps[step].done;
-        bool left = enrolment->standing == STANDING_ACTIVE && !enrolment->seated;
+        bool left = enrolment->standing == STANDING_ACTIVE && !enrolment->present;
         json_array_append_new(
             rows,
             json_pack("{so sI ss sI sI sI so}", "participant", json_text(enrolment->participant),
@@ -300,35 +301,15 @@ static void take_donor(struct roster *roster, const json_t *row)
 int roster_load(struct roster *roster, sqlite3 *database, struct problem *problem)
 {
     static const struct {
-        const char *sql;
+        json_t *(*read)(sqlite3 *database, struct problem *problem);
         void (*take)(struct roster *roster, const json_t *row);
     } queries[] = {
-        {"SELECT p.*, participant FROM study_participants p"
-         " LEFT JOIN (SELECT enrolment_session, max(session) AS newest FROM study_log GROUP BY 1)"
-         "  ON enrolment_session = p.session"
-         " JOIN sessions s ON s.session = coalesce(newest, p.session) ORDER BY p.session",
-         take_enrolment},
-        {"SELECT session, enrolment_session, number, time, action, step, reason, trial FROM "
-         "study_log"
-         " ORDER BY enrolment_session, number",
-         take_entry},
-        {"SELECT enrolment, session, trial,"
-         " (SELECT count(*) FROM study_log u WHERE u.donor_session = d.session"
-         "  AND u.donor_trial = d.trial) AS uses,"
-         " (SELECT json_group_array(json_array(time - d.start_time, distance, height, coherence))"
-         "  FROM (SELECT * FROM camera c WHERE c.session = d.session AND c.time > d.start_time"
-         "        AND c.time <= d.end_time ORDER BY time)) AS track"
-         " FROM (SELECT p.session AS enrolment, t.*, row_number() OVER (PARTITION BY study"
-         "        ORDER BY t.session DESC, t.trial DESC) AS age"
-         "       FROM study_log l JOIN trials t USING (session, trial)"
-         "       JOIN sessions s ON s.session = t.session"
-         "       JOIN study_participants p ON p.session = l.enrolment_session"
-         "       WHERE adaptive AND t.status = 'complete' AND s.excluded IS NULL) d"
-         " WHERE age <= 64 ORDER BY session, trial",
-         take_donor},
+        {study_rows_enrolments, take_enrolment},
+        {study_rows_entries, take_entry},
+        {study_rows_donors, take_donor},
     };
     for (size_t i = 0; i < COUNT_OF(queries); i++) {
-        json_t *rows = database_query(database, queries[i].sql, NULL, problem);
+        json_t *rows = queries[i].read(database, problem);
         if (!rows)
             return -1;
         for (size_t row = 0; row < json_array_size(rows); row++)

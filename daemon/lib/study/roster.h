@@ -59,7 +59,7 @@ struct enrolment {
     char *reason; /* for stopping or replacing; or NULL */
     size_t slot;
     enum standing standing;
-    bool seated; /* a runner has it now */
+    bool present; /* a runner has it now */
     struct progress *steps;
     size_t step_count, entry_count;
     /* Steps from 1, or 0. An interruption clears both. */

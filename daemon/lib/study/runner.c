@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/store/study_rows.h"
 #include "daemon/lib/study/runner_private.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
@@ -23,7 +24,7 @@ static struct step current(const struct runner *runner)
 
 static double now(const struct runner *runner)
 {
-    return runner->seat.now(runner->seat.context);
+    return runner->host.now(runner->host.context);
 }
 
 static double length_s(const struct runner *runner)
@@ -33,7 +34,7 @@ static double length_s(const struct runner *runner)
 
 static int change(struct runner *runner, const char *kind, json_t *value, struct problem *problem)
 {
-    return runner->seat.change(runner->seat.context, kind, value, problem);
+    return session_change(runner->host.session, now(runner), kind, value, "study", problem);
 }
 
 static json_t *reference(long number)
@@ -57,20 +58,17 @@ void runner_log(struct runner *runner, struct enrolment *enrolment, struct entry
     entry.session = live ? runner->session : enrolment->last_session;
     entry.time = live ? now(runner) : NAN;
     enrolment_apply(enrolment, &entry);
-    runner->seat.write(
-        runner->seat.context,
-        "INSERT INTO study_log VALUES (?,?,?,strftime('%Y-%m-%dT%H:%M:%fZ'),?,?,?,?,?,?,?,?)",
-        json_pack("[IIIosoooooi]", (json_int_t)entry.session, (json_int_t)enrolment->session,
-                  (json_int_t)enrolment->entry_count, json_measure(entry.time),
-                  action_names[entry.action], reference((long)entry.step), json_text(entry.reason),
-                  reference(entry.trial), reference(entry.donor.session),
-                  reference(entry.donor.number), entry.adaptive));
+    study_rows_log(runner->host.batch,
+                   &(struct study_log_row){
+                       entry.session, enrolment->session, (int64_t)enrolment->entry_count,
+                       entry.time, action_names[entry.action], (int64_t)entry.step, entry.reason,
+                       entry.trial, entry.donor.session, entry.donor.number, entry.adaptive});
 }
 
 /* NULL is the home camera. */
 static void fix_camera(struct runner *runner, const struct condition *condition)
 {
-    json_t *setup = engine_describe(runner->seat.engine(runner->seat.context));
+    json_t *setup = engine_describe(runner->host.session->engine);
     struct problem unused;
     change(runner, "fixed", condition_fixed_camera(condition, json_object_get(setup, "ranges")),
            &unused);
@@ -94,7 +92,7 @@ static void close_trial(struct runner *runner, double time, const char *spoiled_
     if (runner->track && runner->updates)
         json_object_set_new(all, "adapting_share",
                             json_real((double)runner->steered / (double)runner->updates));
-    runner->seat.end_trial(runner->seat.context, time, spoiled_because, all);
+    session_end_trial(runner->host.session, time, spoiled_because, all);
     json_decref(all);
     runner->trial_open = false;
     if (!spoiled_because && json_array_size(runner->track))
@@ -114,11 +112,7 @@ void runner_reopen(struct runner *runner, size_t index, const char *reason)
         close_trial(runner, now(runner), reason, NULL);
     } else if (step->trial.number) {
         roster_drop_donor(runner->roster, step->trial);
-        runner->seat.write(runner->seat.context,
-                           "UPDATE trials SET status = 'spoiled', reason = ?"
-                           " WHERE session = ? AND trial = ? AND status != 'spoiled'",
-                           json_pack("[oII]", json_text(reason), (json_int_t)step->trial.session,
-                                     (json_int_t)step->trial.number));
+        study_rows_spoil(runner->host.batch, step->trial.session, step->trial.number, reason);
     }
     runner_log(runner, runner->enrolment,
                (struct entry){.action = ACTION_AGAIN, .step = index + 1, .reason = reason});
@@ -138,12 +132,12 @@ void runner_enter(struct runner *runner, const char *repeat_reason)
     bool preview = step.kind == STEP_PLAY && !runner->study->blinded;
     fix_camera(runner,
                preview ? study_camera(runner->study, runner->enrolment->slot, step.game) : NULL);
-    runner->seat.blind(runner->seat.context, false);
+    runner->host.session->blinded = false;
     if (step.kind == STEP_DONE) {
         runner_log(runner, runner->enrolment, (struct entry){.action = ACTION_FINISH});
         runner->session = 0;
         runner->last_change_until = monotonic_now() + LAST_CHANGE_S;
-        runner->seat.stop_session(runner->seat.context);
+        runner->host.stop_session(runner->host.context);
     }
 }
 
@@ -198,12 +192,13 @@ static int open_trial(struct runner *runner, double time, struct entry *entry,
     if (change(runner, "hold", json_false(), problem) ||
         set_arm(runner, study_camera(study, slot, step.game), entry, problem))
         return -1;
-    runner->seat.blind(runner->seat.context, study->blinded);
+    runner->host.session->blinded = study->blinded;
     const struct condition *condition = study_condition(study, slot, step.game);
     json_t *data =
         json_pack("{ss sI sI sO}", "study", study->name, "pair", (json_int_t)step.pair + 1, "game",
                   (json_int_t)step.game + 1, "settings", condition->settings);
-    entry->trial = runner->seat.start_trial(runner->seat.context, time, condition->name, data);
+    entry->trial =
+        session_start_trial(runner->host.session, time, NULL, condition->name, data)->number;
     json_decref(data);
     runner->trial_open = true;
     runner->track = entry->adaptive ? json_array() : NULL;
@@ -248,6 +243,8 @@ int runner_end(struct runner *runner, double time, const char *spoiled_because, 
         return wrong_kind(runner, "ended by the game", problem);
     if (!runner_running(runner))
         return problem_set(problem, "this step has not begun");
+    if (!spoiled_because)
+        spoiled_because = session_trial_disturbance(runner->host.session, time);
     close_trial(runner, time, spoiled_because, data);
     if (spoiled_because)
         repeat(runner, spoiled_because);
@@ -270,14 +267,11 @@ int runner_answer(struct runner *runner, double time, enum choice choice, struct
         time = session == runner->session ? fmax(time, earlier->done_time) : earlier->done_time;
     const struct progress *games =
         &runner->enrolment->steps[procedure_game_step(&runner->study->procedure, 2 * step.pair)];
-    runner->seat.write(
-        runner->seat.context,
-        "INSERT INTO answers (session, time, question, choice, first_session,"
-        " first_trial, second_session, second_trial) VALUES (?,?,?,?,?,?,?,?)",
-        json_pack("[IfssIIII]", (json_int_t)session, time,
-                  runner->study->questions[step.question].name, four_way_names[choice],
-                  (json_int_t)games[0].trial.session, (json_int_t)games[0].trial.number,
-                  (json_int_t)games[1].trial.session, (json_int_t)games[1].trial.number));
+    rows_add_answer(&(struct session_rows){runner->host.batch, session}, time,
+                    &(struct answer_row){runner->study->questions[step.question].name,
+                                         four_way_names[choice], NAN, games[0].trial.session,
+                                         games[0].trial.number, games[1].trial.session,
+                                         games[1].trial.number});
     advance(runner, ACTION_DONE, NULL);
     return 0;
 }

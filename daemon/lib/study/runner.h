@@ -1,4 +1,4 @@
-/* Takes one participant at a time through a study, at one seat. Free of the event loop, so the
+/* Takes one participant at a time through a study, at one station. Free of the event loop, so the
  * daemon and the simulation run the same code. Whatever fails does so because it is not possible
  * now, and changes nothing. Times are the session's. */
 #pragma once
@@ -10,7 +10,7 @@
 #define ANY_SLOT (-1)
 
 struct runner {
-    struct seat seat;
+    struct study_host host;
     struct roster *roster;
     const struct study *offered; /* what newcomers get; or NULL. The owner may replace it */
 
@@ -61,7 +61,7 @@ int runner_redo(struct runner *runner, size_t game, const char *reason, struct p
 int runner_replace(struct runner *runner, const char *participant, const char *reason,
                    struct problem *problem);
 
-/* After a restart, seats an enrolment at its step in `session`: 0 if it had finished. */
+/* After a restart, takes up an enrolment at its step in `session`: 0 if it had finished. */
 int runner_carry_on(struct runner *runner, struct enrolment *enrolment, long session,
                     struct problem *problem);
 /* Somebody else ended the session. */

@@ -47,7 +47,8 @@ static int list_tables(struct merge *merge, struct problem *problem)
         const char *name = row_text(table, "name");
         if (is_copied(table) && schema_find(ours, name))
             json_array_append(merge->tables, table);
-        else if (strcmp(name, "requests") != 0 && strcmp(name, "forgotten") != 0)
+        else if (strcmp(name, "requests") != 0 && strcmp(name, "forgotten") != 0 &&
+                 strcmp(name, "stopped_stations") != 0)
             json_array_append_new(merge->warnings,
                                   json_sprintf("the table '%s' is not affectd's, and was left "
                                                "behind",
