@@ -151,8 +151,9 @@ static void on_body_update(void *context, const struct body_update *body)
     struct update *update = &engine->update;
     const struct quality *before = &engine->body_update.quality;
     bool first = !update->body;
-    bool news = first || body->new_second || body->new_baseline ||
-                body->quality.bvp != before->bvp || body->quality.sc != before->sc;
+    bool news = first || body->new_moment || body->new_baseline ||
+                body->quality.bvp != before->bvp || body->quality.sc != before->sc ||
+                body->quality.rr != before->rr || body->quality.hr != before->hr;
     news |=
         game_inputs_expire(&engine->game, body->sample.time, engine->setup.tuning.input_timeout_s);
     if (!first && !engine->held)
@@ -163,11 +164,12 @@ static void on_body_update(void *context, const struct body_update *body)
     update->body = &engine->body_update;
     update->features = engine->windows.sets;
 
-    if (first || body->new_second) {
-        for (size_t i = 0; i < engine->windows.count; i++) {
-            struct feature_set *set = &engine->windows.sets[i];
+    for (size_t i = 0; i < engine->windows.count; i++) {
+        struct feature_set *set = &engine->windows.sets[i];
+        if (first || body->new_second)
             body_features(engine->body, set->window_s, set);
-        }
+        else if (body->new_moment)
+            body_moment_features(engine->body, set);
     }
     if (news) {
         assess(engine);

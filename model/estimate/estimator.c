@@ -12,23 +12,11 @@ static const char *const signal_faults[SIGNAL_STATE_COUNT] = {
     [SIGNAL_NOISY] = "is noisy",
 };
 
-static bool is_of_skin(const struct input *input)
-{
-    return feature_channel(input->feature) == CHANNEL_SC;
-}
-
-static enum signal_state signal_of(const struct input *input, const struct quality *quality)
-{
-    if (input->feature == NO_FEATURE)
-        return SIGNAL_GOOD;
-    return !quality ? SIGNAL_SETTLING : is_of_skin(input) ? quality->sc : quality->bvp;
-}
-
 static void lack(struct estimator *estimator, const struct input *input, const char *what,
                  const char *why, bool waiting)
 {
-    snprintf(estimator->warning, sizeof estimator->warning, "%s needs %s: %s%s",
-             estimator->model->state, input->name, what, why);
+    snprintf(estimator->warning, sizeof estimator->warning, "%s needs %s: %s%s%s",
+             estimator->model->state, input->name, what, *what ? " " : "", why);
     estimator->usable = false;
     estimator->waiting = waiting;
 }
@@ -37,15 +25,20 @@ static void lack(struct estimator *estimator, const struct input *input, const c
  * the player. A fault is named in preference to a signal that is only settling. */
 static void check_signals(struct estimator *estimator, const struct quality *quality)
 {
+    static const struct quality unknown = {
+        .bvp = SIGNAL_SETTLING, .sc = SIGNAL_SETTLING, .rr = SIGNAL_ABSENT, .hr = SIGNAL_ABSENT};
     const struct perceptron *model = estimator->model;
     for (size_t i = 0; i < model->input_count; i++) {
         const struct input *input = &model->inputs[i];
-        enum signal_state state = signal_of(input, quality);
+        if (input->feature == NO_FEATURE)
+            continue;
+        const char *signal;
+        enum signal_state state =
+            feature_signal(input->feature, quality ? quality : &unknown, &signal);
         bool settling = state == SIGNAL_SETTLING;
         if (state == SIGNAL_GOOD || (settling && !estimator->usable))
             continue;
-        lack(estimator, input, is_of_skin(input) ? "skin conductance " : "the pulse ",
-             signal_faults[state], settling);
+        lack(estimator, input, signal, signal_faults[state], settling);
         if (!settling)
             return;
     }
@@ -66,8 +59,7 @@ static void explain_missing(struct estimator *estimator, const struct baseline *
     } else if (!baseline) {
         lack(estimator, input, "", "there is no baseline yet", true);
     } else {
-        lack(estimator, input, "the baseline has no usable ",
-             feature_names[input->baseline_feature],
+        lack(estimator, input, "the baseline has no usable", feature_names[input->baseline_feature],
              baseline->features.gap[input->baseline_feature] == FEATURE_TOO_SHORT);
     }
 }

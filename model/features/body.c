@@ -5,6 +5,7 @@
 
 #include "model/base/memory.h"
 #include "model/features/history.h"
+#include "model/features/tension.h"
 #include "model/signal/grid.h"
 #include "model/signal/heart.h"
 #include "model/signal/intervals.h"
@@ -18,6 +19,7 @@
 #define REST_GOOD_SHARE 0.6
 #define VARIABILITY_LEAST_HZ 15 /* a slower pulse's beats are timed too coarsely */
 #define SAME_BEAT_S 0.25
+#define BEAT_STANDS SAMPLES(5)
 
 /* What one of the heart's streams says at this grid sample, and in this heart rate period. */
 struct heart_news {
@@ -25,7 +27,9 @@ struct heart_news {
     struct beat beats[INTERVALS_BEATS_MOST];
     size_t beat_count;
     double period_beats, period_s;
-    double rate_bpm; /* of the last period */
+    double rate_bpm;   /* of the last period */
+    double newest_bpm; /* of the last sound beat or reading */
+    int64_t newest_at;
 };
 
 struct body {
@@ -39,6 +43,8 @@ struct body {
     struct skin skin;
     struct response_finder finder;
     struct skin_response response;
+    struct tension tension;
+    struct tension_reading reading;
     struct history history;
     int64_t index;
     double time;
@@ -111,9 +117,11 @@ static void watch_readings(struct body *body, int64_t index, const struct sample
         hr->period_beats += sample->value[CHANNEL_HR];
         hr->period_s += 60;
     }
+    hr->newest_bpm = body->rate.bpm;
+    hr->newest_at = index;
 }
 
-static void add_beats(struct heart_news *news, struct heart_history *history)
+static void add_beats(struct heart_news *news, struct heart_history *history, int64_t index)
 {
     for (const struct beat *beat = news->beats; beat < news->beats + news->beat_count; beat++) {
         if (!beat->doubtful)
@@ -121,6 +129,8 @@ static void add_beats(struct heart_news *news, struct heart_history *history)
         if (!beat->doubtful && !isnan(beat->interval_s)) {
             news->period_beats++;
             news->period_s += beat->interval_s;
+            news->newest_bpm = 60 / beat->interval_s;
+            news->newest_at = index;
         }
     }
 }
@@ -180,7 +190,7 @@ static double watch_heart(struct body *body, int64_t index, struct body_update *
             continue;
         double value = i == HEART_PULSE ? update->sample.value[CHANNEL_BVP] : 0;
         record(&body->history.heart[i].signal, index, value, &news->verdict);
-        add_beats(news, &body->history.heart[i]);
+        add_beats(news, &body->history.heart[i], index);
         if (index / HEART_RATE_SAMPLES != body->index / HEART_RATE_SAMPLES)
             close_heart_rate(body, i, index);
         if (isnan(update->heart_rate_bpm) && !signal_is_faulty(news->verdict.state))
@@ -219,7 +229,29 @@ static double watch_skin(struct body *body, int64_t index, struct body_update *u
         event_list_add(&body->history.responses, &body->response);
         update->response = &body->response;
     }
+    body->reading.skin_shifted |= verdict.shifted;
     return verdict.score;
+}
+
+/* Of the most exact stream that is sound; NaN without one. */
+static double newest_heart_bpm(const struct body *body)
+{
+    for (const struct heart_news *news = body->heart; news < body->heart + HEART_STREAM_COUNT;
+         news++)
+        if (news->verdict.state == SIGNAL_GOOD && body->index - news->newest_at < BEAT_STANDS)
+            return news->newest_bpm;
+    return NAN;
+}
+
+static void renew_tension(struct body *body, const struct quality *quality)
+{
+    struct tension_reading *reading = &body->reading;
+    double before_us = reading->skin_us;
+    reading->heart_bpm = newest_heart_bpm(body);
+    reading->skin_us = quality->sc == SIGNAL_GOOD ? responses_level_us(&body->finder) : NAN;
+    reading->rise_us = fmax(reading->skin_us - before_us, 0);
+    tension_step(&body->tension, reading);
+    reading->skin_shifted = false;
 }
 
 static bool is_covered(const struct body *body, enum feature_source source)
@@ -270,8 +302,11 @@ static void on_grid(void *context, int64_t index, const struct sample *sample)
     double skin_score = watch_skin(body, index, &update);
     update.quality.score = fmax(fmin(heart_score, skin_score), 0);
     update.new_second = index / GRID_RATE_HZ != body->index / GRID_RATE_HZ;
+    update.new_moment = index / TENSION_PERIOD != body->index / TENSION_PERIOD;
     body->index = index;
     body->time = sample->time;
+    if (update.new_moment)
+        renew_tension(body, &update.quality);
     if (update.new_second)
         complete_baselines(body, &update.quality);
     update.new_baseline |= body->baseline_unannounced;
@@ -305,6 +340,17 @@ void body_features(struct body *body, double window_s, struct feature_set *featu
         window.heart[HEART_PULSE].flaw = FEATURE_INVERTED_PULSE;
     *features = (struct feature_set){body->time, window_s, (double)samples / GRID_RATE_HZ};
     window_describe(&window, features);
+    body_moment_features(body, features);
+}
+
+void body_moment_features(const struct body *body, struct feature_set *features)
+{
+    const struct tension *tension = &body->tension;
+    enum feature_gap gap = body->index < SAMPLES(YOUNG_S) ? FEATURE_TOO_SHORT : FEATURE_POOR_SIGNAL;
+    for (int i = WINDOW_FEATURE_COUNT; i < FEATURE_COUNT; i++) {
+        features->value[i] = tension->present ? tension->input[feature_table[i].measure] : NAN;
+        features->gap[i] = tension->present ? FEATURE_PRESENT : gap;
+    }
 }
 
 const struct baseline *body_baseline(const struct body *body)

@@ -23,6 +23,7 @@ struct body_update {
     double heart_rate_bpm; /* the newest 5 s value; NaN without one, and during a fault */
     double input_rate_hz;  /* the device's true rate; NaN until known */
     bool new_second;       /* features are due */
+    bool new_moment;       /* the inputs of tension have been renewed, as they are at 4 Hz */
     bool new_baseline;
     const struct skin_response *response; /* one that has just been found; or NULL */
 };
@@ -43,6 +44,8 @@ void body_push(struct body *body, const struct sample *sample, body_listener *li
 
 /* Features of (now - window_s, now]. May be called from the listener. */
 void body_features(struct body *body, double window_s, struct feature_set *features);
+/* Renews only the features that follow WINDOW_FEATURE_COUNT, which costs next to nothing. */
+void body_moment_features(const struct body *body, struct feature_set *features);
 
 /* NULL until there is one. */
 const struct baseline *body_baseline(const struct body *body);

@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+#include "model/features/tension.h"
 #include "model/features/window.h"
 
 #define AS_IS COMPARE_AS_IS, NULL
@@ -73,7 +74,10 @@
     ROW("rr_sd2",             "ms",       FROM_BEATS, RR_SD2,           OVER("rr_rmssd")) \
     ROW("sc_tonic",           "uS",       FROM_SKIN,  SKIN_TONIC,       OVER("sc_mean")) \
     ROW("scr_rate",           "1/min",    FROM_SKIN,  SKIN_RESPONSES,   AS_IS) \
-    ROW("scr_amplitude",      "uS",       FROM_SKIN,  SKIN_AMPLITUDE,   OVER("sc_mean"))
+    ROW("scr_amplitude",      "uS",       FROM_SKIN,  SKIN_AMPLITUDE,   OVER("sc_mean")) \
+    ROW("heart_excess",       "",         FROM_ANY,   TENSION_HEART,    AS_IS) \
+    ROW("skin_excess",        "",         FROM_ANY,   TENSION_SKIN,     AS_IS) \
+    ROW("response_excess",    "",         FROM_ANY,   TENSION_RESPONSES, AS_IS)
 // clang-format on
 
 #define WHOLE_ROW(...) {__VA_ARGS__},

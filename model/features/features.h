@@ -10,7 +10,7 @@
  * last come the inputs of tension, which describe the present moment. */
 #define PAPER_FEATURE_COUNT 57
 #define WINDOW_FEATURE_COUNT 63
-#define FEATURE_COUNT 63
+#define FEATURE_COUNT 66
 
 #define FEATURE_HR_MEAN 0
 #define FEATURE_BVP_MEAN 15

@@ -4,6 +4,7 @@ model_sources += files(
   'features.c',
   'history.c',
   'series.c',
+  'tension.c',
   'variability.c',
   'window.c',
 )

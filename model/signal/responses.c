@@ -123,3 +123,8 @@ bool responses_step(struct response_finder *finder, int64_t index, double time, 
     finder->rising = false;
     return measure(finder, finder->top_at, index, time, response);
 }
+
+double responses_level_us(const struct response_finder *finder)
+{
+    return level_at(finder, finder->next - 1);
+}

@@ -31,3 +31,5 @@ struct response_finder {
 /* `value_us` is NaN unless the skin is sound. True when `response` has been filled in. */
 bool responses_step(struct response_finder *finder, int64_t index, double time, double value_us,
                     struct skin_response *response);
+/* The newest sound value, low-passed. */
+double responses_level_us(const struct response_finder *finder);

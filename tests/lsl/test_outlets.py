@@ -14,7 +14,16 @@ from support.programs import ROOT, wait_for
 from support.sensor import Iom
 
 KINDS = ("signals", "estimates", "camera", "markers")
-STATES = {"fun", "challenge", "boredom", "frustration", "excitement", "anxiety", "relaxation"}
+STATES = {
+    "fun",
+    "challenge",
+    "boredom",
+    "frustration",
+    "excitement",
+    "anxiety",
+    "relaxation",
+    "tension",
+}
 
 
 class Recording:

@@ -8,7 +8,16 @@ from steering.tools import AXES, numbers, signals, station_config, table_of, uni
 
 from support.programs import affectlab, shared_data
 
-STATES = ["anxiety", "boredom", "challenge", "excitement", "frustration", "fun", "relaxation"]
+STATES = [
+    "anxiety",
+    "boredom",
+    "challenge",
+    "excitement",
+    "frustration",
+    "fun",
+    "relaxation",
+    "tension",
+]
 REAL = [
     f"physiokit_{p}_{t}" for p in ("p11", "p21") for t in ("baseline", "easy", "hard", "passive")
 ]
