@@ -46,7 +46,13 @@ subdir('conf')
 subdir('systemd')
 subdir('docs')
 
-# The programs are built side by side, which is how they recognise a build tree.
+# Until they are installed, the programs find their files through these links beside them.
+uninstalled = meson.project_build_root() / 'uninstalled'
+run_command('mkdir', '-p', uninstalled, check: true)
+run_command('ln', '-sf', '-t', uninstalled, '../drivers', '../affectd-gateway',
+  meson.project_source_root() / 'conf/models', meson.project_source_root() / 'conf/studies',
+  meson.project_source_root() / 'daemon/gateway/web/pages', check: true)
+
 affectd = executable('affectd', affectd_sources, dependencies: affectd_deps, install: true)
 gateway = executable('affectd-gateway', gateway_sources, dependencies: gateway_deps,
   install: true, install_dir: helper_dir)

@@ -1,7 +1,7 @@
 # Free of the event loop, so that the tools can use it.
 host_sources = []
 host_deps = [proto, sqlite, inih, serialport, uuid, zlib, dl, threads]
-foreach subject : ['os', 'config', 'ports', 'store', 'session']
+foreach subject : ['os', 'ini', 'config', 'ports', 'store', 'session']
   subdir('lib' / subject)
 endforeach
 host = declare_dependency(dependencies: host_deps,

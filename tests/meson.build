@@ -1,4 +1,5 @@
 cmocka = dependency('cmocka')
+run_command('ln', '-sf', '-t', meson.current_build_dir(), '../uninstalled', check: true)
 
 # Each subject adds {NAME: sources} to these. A unit is a cmocka program, a probe is a program that
 # pytest or a benchmark drives, and a fuzzer defines LLVMFuzzerTestOneInput.

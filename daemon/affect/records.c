@@ -17,7 +17,7 @@ static void write_row(struct affect_station *state, const char *sql, json_t *val
 {
     long session = state->station->session.number;
     if (session && json_array_insert_new(values, 0, json_integer(session)) == 0)
-        batch_add(storage_batch(state->station->around->storage), sql, values);
+        batch_add(storage_batch(state->station->shared->storage), sql, values);
     else
         json_decref(values);
 }

@@ -1,6 +1,7 @@
 /* Arousal, valence and cluster membership of a station's player. */
 #pragma once
 
+#include "daemon/requests/request.h"
 #include "daemon/station/service.h"
 #include "model/estimate/tracker.h"
 

@@ -11,7 +11,7 @@
 #define CONNECTION_AWAITING_MOST 256
 #define ADMISSION_SLOTS 1021
 
-/* One for each door. Start from zeros. */
+/* One for each ingress. Start from zeros. */
 struct admission {
     struct {
         double paid_until; /* each request moves it on; it may run up to a second ahead */

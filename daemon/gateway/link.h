@@ -22,18 +22,18 @@ enum frame_kind {
 };
 
 /* Where a request came in. */
-enum door {
-    DOOR_GAME,
-    DOOR_CONTROL,
-    DOOR_WEB_GAME,
-    DOOR_WEB_OPERATOR,
-    DOOR_COUNT,
+enum ingress {
+    INGRESS_GAME,
+    INGRESS_CONTROL,
+    INGRESS_WEB_GAME,
+    INGRESS_WEB_OPERATOR,
+    INGRESS_COUNT,
 };
 
 struct frame {
     uint64_t client; /* of a request, and again of its reply */
     uint32_t size;
-    uint16_t kind, door;
+    uint16_t kind, ingress;
 };
 
 struct link_sink {

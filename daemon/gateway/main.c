@@ -25,7 +25,7 @@ struct gateway {
     struct web *web;
     uv_timer_t heartbeat;
     uv_signal_t termination;
-    struct admission admission[DOOR_COUNT];
+    struct admission admission[INGRESS_COUNT];
     bool page_watches, said_watched, failed;
 };
 
@@ -51,42 +51,42 @@ static void on_heartbeat(uv_timer_t *timer)
     say_alive(timer->data);
 }
 
-static bool is_web(enum door door)
+static bool is_web(enum ingress ingress)
 {
-    return door == DOOR_WEB_GAME || door == DOOR_WEB_OPERATOR;
+    return ingress == INGRESS_WEB_GAME || ingress == INGRESS_WEB_OPERATOR;
 }
 
-static uint32_t connection_of(enum door door, uint64_t client)
+static uint32_t connection_of(enum ingress ingress, uint64_t client)
 {
-    return is_web(door) ? (uint32_t)client : sockets_connection(client);
+    return is_web(ingress) ? (uint32_t)client : sockets_connection(client);
 }
 
-static void reply(struct gateway *gateway, enum door door, uint64_t client, const char *text,
+static void reply(struct gateway *gateway, enum ingress ingress, uint64_t client, const char *text,
                   size_t size)
 {
-    if (is_web(door))
+    if (is_web(ingress))
         web_reply(gateway->web, client, text, size);
     else
-        sockets_reply(gateway->sockets, door == DOOR_GAME ? ENDPOINT_GAME : ENDPOINT_CONTROL,
+        sockets_reply(gateway->sockets, ingress == INGRESS_GAME ? ENDPOINT_GAME : ENDPOINT_CONTROL,
                       client, text, size);
 }
 
-static void take_request(struct gateway *gateway, enum door door, uint64_t client, const char *text,
-                         size_t size)
+static void take_request(struct gateway *gateway, enum ingress ingress, uint64_t client,
+                         const char *text, size_t size)
 {
     if (!gateway->link)
         return;
     struct problem problem;
     bool fits = envelope_check_size(size, &problem) == 0;
-    if (fits && admission_ask(&gateway->admission[door], connection_of(door, client),
+    if (fits && admission_ask(&gateway->admission[ingress], connection_of(ingress, client),
                               monotonic_now(), &problem) == 0) {
         notice_watchers(gateway);
-        link_send(gateway->link, (struct frame){client, size, FRAME_REQUEST, door}, text);
+        link_send(gateway->link, (struct frame){client, size, FRAME_REQUEST, ingress}, text);
         return;
     }
     json_t *request = fits ? json_loadb(text, size, 0, NULL) : NULL;
     char *refusal = envelope_failure(request, fits ? "busy" : "bad_request", problem.text);
-    reply(gateway, door, client, refusal, strlen(refusal));
+    reply(gateway, ingress, client, refusal, strlen(refusal));
     free(refusal);
     json_decref(request);
 }
@@ -94,13 +94,15 @@ static void take_request(struct gateway *gateway, enum door door, uint64_t clien
 static void on_socket_request(void *context, enum endpoint endpoint, uint64_t client,
                               const char *text, size_t size)
 {
-    take_request(context, endpoint == ENDPOINT_GAME ? DOOR_GAME : DOOR_CONTROL, client, text, size);
+    take_request(context, endpoint == ENDPOINT_GAME ? INGRESS_GAME : INGRESS_CONTROL, client, text,
+                 size);
 }
 
 static void on_page_request(void *context, uint64_t client, bool from_operator, const char *text,
                             size_t size)
 {
-    take_request(context, from_operator ? DOOR_WEB_OPERATOR : DOOR_WEB_GAME, client, text, size);
+    take_request(context, from_operator ? INGRESS_WEB_OPERATOR : INGRESS_WEB_GAME, client, text,
+                 size);
 }
 
 static void on_page_watches(void *context, bool watched)
@@ -182,9 +184,9 @@ static void on_frame(void *context, const struct frame *frame, const char *paylo
         if (gateway->web)
             web_publish_monitor(gateway->web, payload, frame->size);
     } else if (frame->kind == FRAME_REPLY) {
-        admission_answered(&gateway->admission[frame->door],
-                           connection_of(frame->door, frame->client));
-        reply(gateway, frame->door, frame->client, payload, frame->size);
+        admission_answered(&gateway->admission[frame->ingress],
+                           connection_of(frame->ingress, frame->client));
+        reply(gateway, frame->ingress, frame->client, payload, frame->size);
     }
 }
 

@@ -68,9 +68,10 @@ static void on_frame(void *context, const struct frame *frame, const char *paylo
     }
     if (frame->kind == FRAME_ALIVE)
         supervisor->watched = frame->client;
-    else if (frame->kind == FRAME_REQUEST && frame->door < DOOR_COUNT && !supervisor->stopping)
+    else if (frame->kind == FRAME_REQUEST && frame->ingress < INGRESS_COUNT &&
+             !supervisor->stopping)
         sink->request(sink->context,
-                      (struct caller){frame->client, frame->door, supervisor->starts}, payload,
+                      (struct caller){frame->client, frame->ingress, supervisor->starts}, payload,
                       frame->size);
 }
 
@@ -212,7 +213,7 @@ void supervisor_reply(struct supervisor *supervisor, struct caller caller, const
 {
     if (supervisor->link && caller.gateway == supervisor->starts)
         link_send(supervisor->link,
-                  (struct frame){caller.client, strlen(text), FRAME_REPLY, caller.door}, text);
+                  (struct frame){caller.client, strlen(text), FRAME_REPLY, caller.ingress}, text);
 }
 
 bool supervisor_watched(const struct supervisor *supervisor)

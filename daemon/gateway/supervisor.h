@@ -8,7 +8,7 @@
 /* Where a reply goes. */
 struct caller {
     uint64_t client;
-    enum door door;
+    enum ingress ingress;
     unsigned gateway; /* which one took the request; a later one knows nothing of it */
 };
 

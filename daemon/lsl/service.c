@@ -72,7 +72,7 @@ static int load(const struct station_config *config, void **settings, struct pro
 static void close_outlet(struct outlets *outlets, enum outlet_kind kind)
 {
     if (outlets->of[kind])
-        outlet_close(outlets->station->around->loop, outlets->of[kind]);
+        outlet_close(outlets->station->shared->loop, outlets->of[kind]);
     outlets->of[kind] = NULL;
 }
 

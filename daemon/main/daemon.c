@@ -36,16 +36,16 @@ static void stop(struct daemon *daemon)
         return;
     daemon->stopping = true;
     sd_notify(0, "STOPPING=1");
-    struct station_shared *around = &daemon->lab.around;
+    struct station_shared *shared = &daemon->lab.shared;
     struct problem problem;
     lab_close(&daemon->lab);
-    if (storage_finish(around->storage, &problem) < 0) {
+    if (storage_finish(shared->storage, &problem) < 0) {
         log_error("%s", problem.text);
         daemon->failed = true;
     }
     lab_free(&daemon->lab);
     dispatcher_destroy(daemon->dispatcher);
-    supervisor_stop(around->gateway);
+    supervisor_stop(shared->gateway);
     uv_close((uv_handle_t *)&daemon->tick, NULL);
     uv_close((uv_handle_t *)&daemon->watchdog, NULL);
     for (size_t i = 0; i < COUNT_OF(handled_signals); i++) {
@@ -212,7 +212,7 @@ static void start(struct daemon *daemon)
     uv_timer_init(&daemon->loop, &daemon->watchdog);
     daemon->tick.data = daemon;
     daemon->dispatcher = dispatcher_create(lab);
-    lab->around.gateway =
+    lab->shared.gateway =
         supervisor_start(&daemon->loop, gateway_settings(lab),
                          &(struct supervisor_sink){daemon, on_gateway_started, on_request});
 }
@@ -226,18 +226,18 @@ int daemon_run(struct plan *plan, const struct daemon_options *options)
     allow_many_descriptors();
 
     struct daemon daemon = {.options = options};
-    struct station_shared *around = &daemon.lab.around;
+    struct station_shared *shared = &daemon.lab.shared;
     struct problem problem;
     uv_loop_init(&daemon.loop);
     lab_init(&daemon.lab, plan);
     daemon.lab.config_is_file = options->config_is_file;
-    around->loop = &daemon.loop;
-    around->storage = storage_open(&daemon.loop, plan->config->database_path, &problem);
-    if (around->storage) {
+    shared->loop = &daemon.loop;
+    shared->storage = storage_open(&daemon.loop, plan->config->database_path, &problem);
+    if (shared->storage) {
         start(&daemon);
         uv_run(&daemon.loop, UV_RUN_DEFAULT);
-        supervisor_free(around->gateway);
-        storage_free(around->storage);
+        supervisor_free(shared->gateway);
+        storage_free(shared->storage);
     } else {
         log_error("%s", problem.text);
         lab_free(&daemon.lab);

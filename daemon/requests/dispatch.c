@@ -70,7 +70,8 @@ struct lab *request_lab(const struct request *request)
 
 bool request_from_operator(const struct request *request)
 {
-    return request->caller.door == DOOR_CONTROL || request->caller.door == DOOR_WEB_OPERATOR;
+    return request->caller.ingress == INGRESS_CONTROL ||
+           request->caller.ingress == INGRESS_WEB_OPERATOR;
 }
 
 const char *request_origin(const struct request *request)
@@ -95,7 +96,7 @@ static void answer(struct request *request, char *text)
 {
     struct dispatcher *dispatcher = request->dispatcher;
     if (request->awaited) {
-        supervisor_reply(dispatcher->lab->around.gateway, request->caller, text);
+        supervisor_reply(dispatcher->lab->shared.gateway, request->caller, text);
         TAILQ_REMOVE(&dispatcher->awaiting, request, awaiting);
     }
     request->awaited = false;
@@ -167,7 +168,7 @@ void request_succeed(struct request *request, json_t *fields)
     if (!session && request->station)
         session = request->station->session.number ? request->station->session.number
                                                    : request->station->earlier.number;
-    struct storage *storage = request_lab(request)->around.storage;
+    struct storage *storage = request_lab(request)->shared.storage;
     batch_add(storage_batch(storage), "INSERT INTO requests VALUES (nullif(?, 0), ?, ?, ?)",
               json_pack("[I, s, O, I]", session, request->envelope.id, request->result,
                         request->checksum));
@@ -192,12 +193,12 @@ void request_refuse(struct request *request, const struct problem *problem)
 static bool is_authorised(const struct request *request)
 {
     const struct lab *lab = request_lab(request);
-    enum door door = request->caller.door;
-    if (door == DOOR_WEB_OPERATOR) /* the web server has checked the operator's token */
+    enum ingress ingress = request->caller.ingress;
+    if (ingress == INGRESS_WEB_OPERATOR) /* the web server has checked the operator's token */
         return true;
-    enum endpoint endpoint = door == DOOR_GAME      ? ENDPOINT_GAME
-                             : door == DOOR_CONTROL ? ENDPOINT_CONTROL
-                                                    : ENDPOINT_WEB;
+    enum endpoint endpoint = ingress == INGRESS_GAME      ? ENDPOINT_GAME
+                             : ingress == INGRESS_CONTROL ? ENDPOINT_CONTROL
+                                                          : ENDPOINT_WEB;
     return !address_is_public(lab->address[endpoint]) ||
            tokens_match(request->envelope.token, lab->token);
 }
@@ -239,7 +240,7 @@ static bool settle_from_record(struct request *request)
         return true;
     }
     struct problem problem;
-    json_t *rows = database_query(storage_reader(dispatcher->lab->around.storage),
+    json_t *rows = database_query(storage_reader(dispatcher->lab->shared.storage),
                                   "SELECT reply, checksum FROM requests WHERE id = ?",
                                   json_pack("[s]", request->envelope.id), &problem);
     const char *reply;
@@ -348,7 +349,7 @@ struct dispatcher *dispatcher_create(struct lab *lab)
     dispatcher->lab = lab;
     dispatcher->unstored = json_object();
     TAILQ_INIT(&dispatcher->awaiting);
-    uv_timer_init(lab->around.loop, &dispatcher->timer);
+    uv_timer_init(lab->shared.loop, &dispatcher->timer);
     dispatcher->timer.data = dispatcher;
     enter(dispatcher, record_operations, NO_SERVICE);
     enter(dispatcher, steering_operations, NO_SERVICE);

@@ -20,7 +20,7 @@
 
 static sqlite3 *reader(const struct request *request)
 {
-    return storage_reader(request_lab(request)->around.storage);
+    return storage_reader(request_lab(request)->shared.storage);
 }
 
 static void handle_status(struct request *request)
@@ -165,7 +165,7 @@ static void handle_session_amend(struct request *request)
     }
     for (size_t i = 0; amendment.participant && i < lab->station_count; i++)
         TELL_SERVICES(lab->stations[i], relabel, amendment.session, amendment.participant);
-    labels_amend(storage_batch(lab->around.storage), &amendment);
+    labels_amend(storage_batch(lab->shared.storage), &amendment);
     request_succeed(request,
                     json_pack("{s:I, s:o}", "session", (json_int_t)amendment.session, "warnings",
                               warn_of_reuse(request, amendment.participant, amendment.session)));

@@ -45,7 +45,7 @@ static void handle_stations(struct request *request)
 static void store_late_event(struct request *request, const struct earlier_session *earlier,
                              const struct event *event)
 {
-    struct session_rows rows = {storage_batch(request_lab(request)->around.storage),
+    struct session_rows rows = {storage_batch(request_lab(request)->shared.storage),
                                 earlier->number};
     double time = request_clock(request) - earlier->begun_clock;
     rows_add_event(&rows, time, event->name, event->value, event->data, event->origin);
@@ -232,7 +232,7 @@ static void handle_shown(struct request *request)
             return;
         }
     }
-    if (request_time(request) >= 0 && !storage_full(station->around->storage))
+    if (request_time(request) >= 0 && !storage_full(station->shared->storage))
         rows_add_shown(&station->session.rows, request_time(request), camera);
     request_succeed(request, NULL);
 }

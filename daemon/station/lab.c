@@ -22,20 +22,20 @@
 #define SUSPEND_LEAST_S 0.5
 
 /* Tells whether a stored reading of the daemon's clock still means anything. */
-static void read_boot_id(struct station_shared *around)
+static void read_boot_id(struct station_shared *shared)
 {
     struct problem problem;
     size_t size;
     char *text = file_read("/proc/sys/kernel/random/boot_id", 64, &size, &problem);
     if (text)
-        snprintf(around->boot_id, sizeof around->boot_id, "%.36s", text);
+        snprintf(shared->boot_id, sizeof shared->boot_id, "%.36s", text);
     free(text);
 }
 
 void lab_init(struct lab *lab, struct plan *plan)
 {
     *lab = (struct lab){
-        .around.config = plan->config,
+        .shared.config = plan->config,
         .plan = plan,
         .database_path = text_copy(plan->config->database_path),
         .token = text_copy(plan->config->token),
@@ -44,7 +44,7 @@ void lab_init(struct lab *lab, struct plan *plan)
     };
     for (int endpoint = 0; endpoint < ENDPOINT_COUNT; endpoint++)
         lab->address[endpoint] = text_copy(plan->config->address[endpoint]);
-    read_boot_id(&lab->around);
+    read_boot_id(&lab->shared);
 }
 
 static struct station *find(struct station *const *stations, size_t count, const char *name)
@@ -70,15 +70,15 @@ static void free_plan_later(void *plan, const json_t *rows)
 /* Brings the stations into line with the plan. Those that go let go of their ports first. */
 static void follow_plan(struct lab *lab)
 {
-    const struct config *config = lab->around.config = lab->plan->config;
-    storage_limit(lab->around.storage, config->queue_minutes, config->station_count);
+    const struct config *config = lab->shared.config = lab->plan->config;
+    storage_limit(lab->shared.storage, config->queue_minutes, config->station_count);
     struct station **stations = allocate(config->station_count, sizeof *stations);
     for (size_t i = 0; i < config->station_count; i++)
         stations[i] = find(lab->stations, lab->station_count, config->stations[i].name);
     for (size_t i = 0; i < lab->station_count; i++) {
         if (!config_station(config, lab->stations[i]->name)) {
             station_close(lab->stations[i], "reload");
-            storage_commit(lab->around.storage, destroy_later, lab->stations[i]);
+            storage_commit(lab->shared.storage, destroy_later, lab->stations[i]);
         }
     }
     for (size_t i = 0; i < config->station_count; i++) {
@@ -86,7 +86,7 @@ static void follow_plan(struct lab *lab)
         if (stations[i]) {
             station_reload(stations[i], &config->stations[i], settings, lab->plan->warnings);
         } else {
-            stations[i] = station_create(&lab->around, &config->stations[i]);
+            stations[i] = station_create(&lab->shared, &config->stations[i]);
             if (lab->config_is_file)
                 station_resume(stations[i]);
             station_start_services(stations[i], settings);
@@ -104,8 +104,8 @@ static void follow_plan(struct lab *lab)
 
 void lab_open(struct lab *lab)
 {
-    recovery_mark_interrupted(storage_batch(lab->around.storage));
-    storage_commit(lab->around.storage, NULL, NULL);
+    recovery_mark_interrupted(storage_batch(lab->shared.storage));
+    storage_commit(lab->shared.storage, NULL, NULL);
     follow_plan(lab);
     lab->awake_clock = monotonic_now();
     lab->suspended_s = monotonic_suspended_s();
@@ -139,7 +139,7 @@ json_t *lab_reload(struct lab *lab, struct problem *problem)
 
     lab->plan = plan;
     follow_plan(lab);
-    storage_commit(lab->around.storage, free_plan_later, old);
+    storage_commit(lab->shared.storage, free_plan_later, old);
     log_info("reloaded %s", config->path);
     return json_incref(plan->warnings);
 }
@@ -153,7 +153,7 @@ void lab_alarm(struct lab *lab, const char *name, const char *message)
         session_alarm(&lab->stations[i]->session, station_now(lab->stations[i]), alarm);
     json_object_update_new(
         alarm, json_pack("{s:i, s:f}", "session", 0, "time", monotonic_now() - lab->start_clock));
-    monitor_publish(lab->around.gateway, "alarm", alarm);
+    monitor_publish(lab->shared.gateway, "alarm", alarm);
 }
 
 void lab_notice_pause(struct lab *lab, bool continued)
@@ -174,13 +174,13 @@ void lab_notice_pause(struct lab *lab, bool continued)
 
 void lab_tick(struct lab *lab, bool whole_second)
 {
-    lab_alarm(lab, "storage", storage_trouble(lab->around.storage));
-    lab_alarm(lab, "rows", storage_refusal(lab->around.storage));
-    lab_alarm(lab, "disk", storage_space_trouble(lab->around.storage));
+    lab_alarm(lab, "storage", storage_trouble(lab->shared.storage));
+    lab_alarm(lab, "rows", storage_refusal(lab->shared.storage));
+    lab_alarm(lab, "disk", storage_space_trouble(lab->shared.storage));
     for (size_t i = 0; i < lab->station_count; i++) {
         struct station *station = lab->stations[i];
         station_tick(station, whole_second);
-        if (whole_second && supervisor_watched(lab->around.gateway))
+        if (whole_second && supervisor_watched(lab->shared.gateway))
             publish_monitor(&station->publisher, "status", 0, station_describe(station));
     }
 }
@@ -234,6 +234,6 @@ json_t *lab_describe(const struct lab *lab, struct station *only)
         "{s:s, s:f, s:o, s:o, s:s?, s:i, s:o, s:o, s:o}", "version", affectd_version, "uptime",
         monotonic_now() - lab->start_clock, "config", json_text(lab->plan->config->path),
         "endpoints", endpoints, "console", lab->console_link, "gateway_restarts",
-        (int)supervisor_restarts(lab->around.gateway), "alarms", alarms_describe(lab->alarms),
-        "storage", storage_describe(lab->around.storage), "stations", stations);
+        (int)supervisor_restarts(lab->shared.gateway), "alarms", alarms_describe(lab->alarms),
+        "storage", storage_describe(lab->shared.storage), "stations", stations);
 }

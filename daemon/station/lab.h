@@ -5,7 +5,7 @@
 #include "daemon/station/service.h"
 
 struct lab {
-    struct station_shared around;
+    struct station_shared shared;
     struct plan *plan;
     struct station **stations; /* in the config's order, once open */
     size_t station_count;
@@ -21,7 +21,7 @@ struct lab {
     bool config_is_file;
 };
 
-/* Takes over the plan. Fill in the loop, storage and gateway of `around` before opening it. */
+/* Takes over the plan. Fill in the loop, storage and gateway of `shared` before opening it. */
 void lab_init(struct lab *lab, struct plan *plan);
 void lab_open(struct lab *lab);
 /* Before each tick and each request: finds out whether the daemon has been stopped or suspended

@@ -39,7 +39,7 @@ static void restore_steering(struct station *station, sqlite3 *database, long pr
 
 void station_resume(struct station *station)
 {
-    sqlite3 *database = storage_reader(station->around->storage);
+    sqlite3 *database = storage_reader(station->shared->storage);
     station->stopped = recovery_is_stopped(database, station->name);
     if (station->stopped && station->record_when_needed) {
         station->record_when_needed = false;
@@ -48,12 +48,12 @@ void station_resume(struct station *station)
     }
     json_t *row = recovery_unfinished(database, station->name,
                                       source_settings_driver(station->config->source),
-                                      station->around->boot_id);
+                                      station->shared->boot_id);
     long previous = row_integer(row, "session");
     /* The daemon's clock stops while the machine sleeps, and the wall clock can be set back. */
     double age = fmax(row_number(row, "age"), monotonic_now() - row_number(row, "clock_origin"));
     double pause = fmax(age - row_number(row, "duration"), 0);
-    if (previous && pause < station->around->config->resume_within_s) {
+    if (previous && pause < station->shared->config->resume_within_s) {
         restore_trials(&station->session, database, previous);
         station_begin_session(station, previous, row_text(row, "participant"),
                               row_text(row, "notes"));
@@ -77,8 +77,8 @@ struct earlier_session station_earlier_session(struct station *station, double c
         return *last;
     if (clock >= station->sensors.begun_clock)
         return (struct earlier_session){0};
-    json_t *row = recovery_session_at(storage_reader(station->around->storage), station->name,
-                                      station->around->boot_id, clock, station->session.number);
+    json_t *row = recovery_session_at(storage_reader(station->shared->storage), station->name,
+                                      station->shared->boot_id, clock, station->session.number);
     struct earlier_session found = {row_integer(row, "session"), row_number(row, "clock_origin")};
     json_decref(row);
     return found;

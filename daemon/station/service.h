@@ -2,8 +2,9 @@
  * station. Everything runs on the loop, and any hook may be NULL. */
 #pragma once
 
-#include "daemon/requests/request.h"
 #include "daemon/station/station.h"
+
+struct operation;
 
 struct service {
     /* Reads its files and checks them, for start, --check and reload. `*settings` may stay NULL. */

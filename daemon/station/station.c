@@ -127,7 +127,7 @@ static void end_session(struct station *station, const char *ended_by)
     station->earlier =
         (struct earlier_session){session->number, station_clock_at(station, 0), monotonic_now()};
     session_end(session, time, "closed", ended_by);
-    storage_commit(station->around->storage, NULL, NULL);
+    storage_commit(station->shared->storage, NULL, NULL);
 }
 
 static double wall_clock(void)
@@ -140,19 +140,19 @@ static double wall_clock(void)
 static void set_stopped(struct station *station, bool stopped)
 {
     if (stopped != station->stopped)
-        recovery_set_stopped(storage_batch(station->around->storage), station->name, stopped);
+        recovery_set_stopped(storage_batch(station->shared->storage), station->name, stopped);
     station->stopped = stopped;
 }
 
 void station_begin_session(struct station *station, long previous, const char *participant,
                            const char *notes)
 {
-    struct storage *storage = station->around->storage;
+    struct storage *storage = station->shared->storage;
     sensors_restart_time(&station->sensors, station_now(station));
     station->record_when_needed = false;
     set_stopped(station, false);
 
-    char *config = config_text_to_store(station->around->config);
+    char *config = config_text_to_store(station->shared->config);
     json_t *device = source_describe(station->sensors.source);
     struct session_facts facts = {
         .station = station->name,
@@ -160,7 +160,7 @@ void station_begin_session(struct station *station, long previous, const char *p
         .notes = notes,
         .driver = source_settings_driver(station->config->source),
         .config = config,
-        .boot_id = station->around->boot_id,
+        .boot_id = station->shared->boot_id,
         .device = device,
         .started = wall_clock(),
         .clock_origin = station_clock_at(station, 0),
@@ -213,7 +213,7 @@ void station_stop_session(struct station *station)
 static void end_if_abandoned(struct station *station, double time)
 {
     struct session *session = &station->session;
-    double minutes = station->around->config->no_contact_minutes;
+    double minutes = station->shared->config->no_contact_minutes;
     bool anybody = session->participant || !isnan(session->contact.time);
     double idle_s = time - (isnan(session->contact.time) ? 0 : session->contact.time);
     if (!anybody || !minutes || !(idle_s >= minutes * 60))
@@ -314,8 +314,8 @@ static void on_reading(void *context, const struct reading *reading)
 
     struct problem problem;
     int rest;
-    if (session->number && storage_full(station->around->storage)) {
-        storage_count_lost_sample(station->around->storage);
+    if (session->number && storage_full(station->shared->storage)) {
+        storage_count_lost_sample(station->shared->storage);
         rest = session_push_unstored(session, &sample, &problem);
     } else {
         rest = session_push(session, &sample, reading->arrival - sensors->origin, reading->raw,
@@ -371,7 +371,7 @@ static void on_ended(void *context, const char *failure)
 static bool is_congested(void *context)
 {
     const struct station *station = context;
-    return storage_behind(station->around->storage);
+    return storage_behind(station->shared->storage);
 }
 
 static void on_too_fast(void *context, bool too_fast)
@@ -386,24 +386,24 @@ static void open_sensors(struct station *station)
 {
     struct source_sink sink = {station,  on_reading, on_gap,       on_link,
                                on_bytes, on_ended,   is_congested, on_too_fast};
-    sensors_open(&station->sensors, station->around->loop, station->config->source, &sink);
+    sensors_open(&station->sensors, station->shared->loop, station->config->source, &sink);
 }
 
 /* From the lab. */
 
-struct station *station_create(const struct station_shared *around,
+struct station *station_create(const struct station_shared *shared,
                                const struct station_config *config)
 {
     struct station *station = allocate(1, sizeof *station);
     *station = (struct station){
-        .around = around,
+        .shared = shared,
         .config = config,
         .record_when_needed = config->record_at_once,
         .alarms = json_object(),
     };
     snprintf(station->name, sizeof station->name, "%s", config->name);
     session_init(&station->session, &(struct session_listener){station, on_update, on_event});
-    publisher_init(&station->publisher, around->gateway, station->name, &station->session);
+    publisher_init(&station->publisher, shared->gateway, station->name, &station->session);
     open_sensors(station);
     set_up_engine(station);
     return station;
@@ -411,7 +411,7 @@ struct station *station_create(const struct station_shared *around,
 
 void station_start_services(struct station *station, const struct service_settings *settings)
 {
-    sqlite3 *database = storage_reader(station->around->storage);
+    sqlite3 *database = storage_reader(station->shared->storage);
     for (size_t i = 0; services[i]; i++)
         if (services[i]->create)
             station->service_state[i] = services[i]->create(station, settings->of[i], database);
@@ -501,7 +501,7 @@ void station_tick(struct station *station, bool whole_second)
         return;
     end_if_abandoned(station, station_now(station));
     watch_signal(station);
-    if (!storage_full(station->around->storage))
+    if (!storage_full(station->shared->storage))
         session_silence(&station->session, station_now(station), true, silence_reason(station));
     TELL_SERVICES(station, tick);
 }

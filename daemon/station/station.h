@@ -23,7 +23,7 @@ struct earlier_session {
 };
 
 struct station {
-    const struct station_shared *around;
+    const struct station_shared *shared;
     const struct station_config *config;
     char name[NAME_SIZE];
 
@@ -41,7 +41,7 @@ struct station {
 };
 
 /* The config and settings must outlive the station, or its next reload. */
-struct station *station_create(const struct station_shared *around,
+struct station *station_create(const struct station_shared *shared,
                                const struct station_config *config);
 void station_start_services(struct station *station, const struct service_settings *settings);
 /* The old config is still valid during this. Adds to the array `warnings`. */

@@ -271,7 +271,7 @@ static void question_code(struct request *request, const struct runner *runner, 
                           json_t *warnings)
 {
     struct problem problem;
-    sqlite3 *database = storage_reader(request_station(request)->around->storage);
+    sqlite3 *database = storage_reader(request_station(request)->shared->storage);
     json_t *rows = labels_participants(database, runner->session, &problem), *row;
     size_t index;
     json_array_foreach (rows, index, row)

@@ -102,7 +102,7 @@ static void *create(struct station *station, const void *settings, sqlite3 *data
     struct study_station *state = allocate(1, sizeof *state);
     state->station = station;
     state->runner = (struct runner){
-        .host = {station, &station->session, storage_batch(station->around->storage), now,
+        .host = {station, &station->session, storage_batch(station->shared->storage), now,
                  start_session, stop_session},
         .roster = &roster,
         .offered = settings,

@@ -59,8 +59,7 @@ static int start(void **state)
     station->engine = engine_create();
     station->now = engine_latest(station->engine);
     take_change(station, "models",
-                steering_models(SOURCE_DIR "/conf/models", "",
-                                &engine_setup(station->engine)->controls, &problem));
+                steering_models("default", "", &engine_setup(station->engine)->controls, &problem));
     change(station, "goal", "\"" GOAL_DEFAULT "\"");
     assert_int_equal(station->now->state, CAMERA_WARMING);
     play(station, 40);

@@ -4,8 +4,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#include "daemon/lib/config/section.h"
 #include "daemon/lib/config/service_paths.h"
+#include "daemon/lib/ini/section.h"
 #include "model/base/names.h"
 
 #define STATIONS_MOST 1024

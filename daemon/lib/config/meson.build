@@ -1,1 +1,1 @@
-host_sources += files('addresses.c', 'config.c', 'section.c', 'service_paths.c', 'steering.c')
+host_sources += files('addresses.c', 'config.c', 'service_paths.c', 'steering.c')

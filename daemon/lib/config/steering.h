@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "daemon/lib/config/section.h"
+#include "daemon/lib/ini/section.h"
 #include "model/control/controls.h"
 
 /* Reads those keys and the model files that they name. Returns a whole `setup` change (see

@@ -2,7 +2,6 @@ prefix = get_option('prefix')
 host_sources += files('log.c', 'monotonic.c', 'places.c')
 host_sources += configure_file(output: 'build_facts.h', configuration: {
   'AFFECTD_VERSION': '"@0@"'.format(meson.project_version()),
-  'SOURCE_DIR': '"@0@"'.format(meson.project_source_root()),
   'BIN_DIR': '"@0@"'.format(prefix / get_option('bindir')),
   'CONFIG_DIR': '"@0@"'.format(prefix / config_dir),
   'DATA_DIR': '"@0@"'.format(prefix / data_dir),

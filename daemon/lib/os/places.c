@@ -11,14 +11,12 @@
 
 const char affectd_version[] = AFFECTD_VERSION;
 
-static const struct {
-    const char *installed, *built, *source;
-} places[] = {
-    [PLACE_DRIVERS] = {DRIVER_DIR, .built = "drivers"},
-    [PLACE_MODELS] = {DATA_DIR "/models", .source = "conf/models"},
-    [PLACE_STUDIES] = {DATA_DIR "/studies", .source = "conf/studies"},
-    [PLACE_PAGES] = {DATA_DIR "/pages", .source = "daemon/gateway/web/pages"},
-    [PLACE_GATEWAY] = {HELPER_DIR "/affectd-gateway", .built = "affectd-gateway"},
+static const char *const places[] = {
+    [PLACE_DRIVERS] = DRIVER_DIR,
+    [PLACE_MODELS] = DATA_DIR "/models",
+    [PLACE_STUDIES] = DATA_DIR "/studies",
+    [PLACE_PAGES] = DATA_DIR "/pages",
+    [PLACE_GATEWAY] = HELPER_DIR "/affectd-gateway",
 };
 
 /* The tree may have been staged or moved: what precedes BIN_DIR's own part is the real prefix. */
@@ -41,19 +39,14 @@ char *place_path(enum place place)
 {
     char program[PATH_MAX] = "";
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
-        return text_copy(places[place].installed);
+        return text_copy(places[place]);
     char *program_dir = dirname(program);
 
-    if (strcmp(strrchr(program_dir, '/'), "/tests") == 0) /* their programs are one folder down */
-        program_dir = dirname(program_dir);
-    char *marker = text_format("%s/build.ninja", program_dir);
-    int in_build_tree = access(marker, F_OK) == 0;
-    free(marker);
-    if (!in_build_tree)
-        return installed_path(program_dir, places[place].installed);
-    if (places[place].built)
-        return text_format("%s/%s", program_dir, places[place].built);
-    return text_format("%s/%s", SOURCE_DIR, places[place].source);
+    /* A program that has not been installed has a folder of links beside it. */
+    char *link = text_format("%s/uninstalled%s", program_dir, strrchr(places[place], '/'));
+    char *path = realpath(link, NULL);
+    free(link);
+    return path ? path : installed_path(program_dir, places[place]);
 }
 
 char *path_beside(const char *file, const char *path)

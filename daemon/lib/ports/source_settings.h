@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#include "daemon/lib/config/section.h"
+#include "daemon/lib/ini/section.h"
 
 struct source_settings;
 

@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "daemon/lib/config/section.h"
+#include "daemon/lib/ini/section.h"
 #include "daemon/lib/os/places.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"

@@ -1,4 +1,4 @@
-#include "daemon/lib/config/section.h"
+#include "daemon/lib/ini/section.h"
 
 #include <ctype.h>
 #include <ini.h>
