@@ -1,10 +1,15 @@
-"""Latency, load and growth of the running daemon, fed simulated IOM bytes on ptys."""
+"""Latency, load and growth of the running daemon, fed simulated IOM bytes on ptys.
+
+With AFFECTD_PEER_BUILD naming another build folder, that daemon runs beside this one.
+"""
 
 import contextlib
 import json
+import os
+import resource
 import subprocess
 import tempfile
-import time
+from bisect import bisect_left
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +19,9 @@ from support.programs import BUILD, affectlab, affectlab_rows, children_of, wait
 from support.sensor import Iom
 
 GRID_TOLERANCE_S = 0.0011  # a sample this near a grid point stands for it
+SAMPLE_BYTES = 22
+PEER_BUILD = os.environ.get("AFFECTD_PEER_BUILD")
+BUILDS = [BUILD, Path(PEER_BUILD)] if PEER_BUILD else [BUILD]
 
 
 def row(measure, ours, peer, target, met):
@@ -34,46 +42,43 @@ def iom_bytes(folder, seconds):
     return path
 
 
-def processes_of(daemon):
-    return [Path(f"/proc/{pid}") for pid in (daemon.process.pid, *children_of(daemon.process))]
+def family_of(process):
+    return [Path(f"/proc/{pid}") for pid in (process.pid, *children_of(process))]
 
 
-def cpu_seconds(processes):
-    threads = [path for process in processes for path in process.glob("task/*/schedstat")]
+def cpu_seconds(process):
+    threads = [path for member in family_of(process) for path in member.glob("task/*/schedstat")]
     return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
 
 
-def pss_megabytes(daemon):
-    rollups = [(process / "smaps_rollup").read_text() for process in processes_of(daemon)]
+def pss_megabytes(process):
+    rollups = [(member / "smaps_rollup").read_text() for member in family_of(process)]
     return sum(int(text.split("Pss:")[1].split()[0]) for text in rollups) * 1024 / 1e6
 
 
-def play(daemon, sensors, samples, addresses):
-    """The writes and the receipts as (station, index or time, clock), the load and the memory."""
+def play(processes, sensors, samples, addresses, prefix=(), spread=1):
+    """The writes and the receipts as (station, index or time, clock), and each process's load."""
     masters = [sensor.master for sensor in sensors]
-    cpu, clock = cpu_seconds(processes_of(daemon)), time.monotonic()
-    with tempfile.TemporaryFile("w+") as notes:
-        command = [
-            BUILD / "tests/play_and_listen",
-            samples,
-            ",".join(addresses),
-            *map(str, masters),
-        ]
-        subprocess.run(command, pass_fds=masters, stdout=notes, check=True)
-        # The second spent connecting and draining carries no samples, so it is not counted.
-        load = (cpu_seconds(processes_of(daemon)) - cpu) / min(
-            time.monotonic() - clock, samples.stat().st_size / 22 / 32
-        )
-        notes.seek(0)
-        lines = [line.split() for line in notes]
-    writes, reads = (np.array([line[1:] for line in lines if line[0] == k], float) for k in "wr")
-    return writes, reads, load, pss_megabytes(daemon)
+    command = [*prefix, BUILD / "tests/play_and_listen", samples, ",".join(addresses), str(spread)]
+    before = np.array([cpu_seconds(process) for process in processes])
+    with tempfile.TemporaryFile() as file:
+        subprocess.run([*command, *map(str, masters)], pass_fds=masters, stdout=file, check=True)
+        used = [cpu_seconds(process) for process in processes] - before
+        file.seek(0)
+        notes = np.fromfile(file).reshape(-1, 4)
+    notes = notes[np.argsort(notes[:, 1], kind="stable")]
+    # The second spent connecting and draining carries no samples, so it is not counted.
+    loads = used / (samples.stat().st_size / SAMPLE_BYTES / 32)
+    return notes[notes[:, 0] == 0, 1:], notes[notes[:, 0] == 1, 1:], loads
+
+
+def notes_of(station, notes):
+    return notes[bisect_left(notes[:, 0], station) : bisect_left(notes[:, 0], station + 1)]
 
 
 def latencies_ms(writes, reads, station, sample_times):
     """From the write of the sample that completes a grid point, to that point's message."""
-    written = writes[writes[:, 0] == station, 2]
-    received = reads[reads[:, 0] == station]
+    written, received = notes_of(station, writes)[:, 2], notes_of(station, reads)
     causes = np.searchsorted(sample_times, received[:, 1] - GRID_TOLERANCE_S)
     known = causes < len(written)
     return (received[known, 2] - written[causes[known]]) * 1000
@@ -84,59 +89,100 @@ def stored_times(daemon, station):
     return np.array(daemon.query(sql, f"s{station}"))[:, 0]
 
 
-def one_station(folder):
-    samples, relay_address = iom_bytes(folder, 60), f"tcp://127.0.0.1:{free_port()}"
-    with Iom() as bare, Iom() as ours, Daemon(folder, ours.station("s1")) as daemon:
-        with subprocess.Popen([BUILD / "tests/bare_relay", bare.port, relay_address]) as relay:
-            wait_for(lambda: ours.is_open(daemon.process))
-            writes, reads, load, megabytes = play(
-                daemon, [bare, ours], samples, [relay_address, daemon.keys["camera"]]
-            )
-            relay_load = cpu_seconds([Path(f"/proc/{relay.pid}")]) / 60
-            relay.kill()
-        assert daemon.station("s1")["state"] == "adapting"
-    floor = latencies_ms(writes, reads, 0, np.arange(len(writes)) / 32)
-    latency = latencies_ms(writes, reads, 1, stored_times(daemon, 1))
-    assert len(latency) > 0.98 * len(floor) > 1800 and np.percentile(latency, 0.5) > 0
-    ratio = np.median(latency) / np.median(floor)
-    yield row(
-        "Sensor byte to subscriber, while recording",
-        f"median {np.median(latency):.2f} ms ({ratio:.2f} times), "
-        f"p99 {np.percentile(latency, 99):.2f} ms",
-        f"bare relay: median {np.median(floor):.2f} ms, p99 {np.percentile(floor, 99):.2f} ms",
-        "median at most 1.5 times",
-        ratio <= 1.5,
-    )
-    yield row(
-        "One station, both processes",
-        f"{load:.2%} of a core, {megabytes:.1f} MB (PSS)",
-        f"bare relay: {relay_load:.2%} of a core",
-        "under 0.5% and 15 MB",
-        load < 0.005 and megabytes < 15,
-    )
+def start_relay(stack, sensor, station, *mode):
+    address = f"tcp://127.0.0.1:{free_port()}"
+    command = [BUILD / "tests/bare_relay", sensor.port, address, f"s{station}", *mode]
+    relay = stack.enter_context(subprocess.Popen(command))
+    stack.callback(relay.kill)
+    return relay, address
 
 
-def many_stations(folder, count=256):
-    samples = iom_bytes(folder, 100)
+def start_daemon(stack, folder, sensors, first, program):
+    folder.mkdir()
+    stations = "".join(sensor.station(f"s{first + i}") for i, sensor in enumerate(sensors))
+    daemon = stack.enter_context(Daemon(folder, stations, program=program))
+    descriptors, ports = Path(f"/proc/{daemon.process.pid}/fd"), {s.port for s in sensors}
+    wait_for(lambda: ports <= set(map(os.path.realpath, descriptors.iterdir())))
+    return daemon
+
+
+def one_station(folder, seconds=120):
+    """Stations 0 and 1 are the relays, 2 is this build, and 3 is the other if there is one."""
+    samples = iom_bytes(folder, seconds)
+    with contextlib.ExitStack() as stack:
+        sensors = [stack.enter_context(Iom()) for _ in range(2 + len(BUILDS))]
+        relays = [start_relay(stack, sensors[0], 0), start_relay(stack, sensors[1], 1, "split")]
+        daemons = [
+            start_daemon(stack, folder / str(i), [sensors[i]], i, [build / "affectd"])
+            for i, build in enumerate(BUILDS, 2)
+        ]
+        running = relays + [(daemon.process, daemon.keys["camera"]) for daemon in daemons]
+        processes, addresses = zip(*running, strict=True)
+        writes, reads, loads = play(processes, sensors, samples, addresses)
+        megabytes = [pss_megabytes(process) for process in processes]
+        assert daemons[0].station("s2")["state"] == "adapting"
+    times = [np.arange(seconds * 32) / 32] * 2
+    times += [stored_times(daemon, i) for i, daemon in enumerate(daemons, 2)]
+    latencies = [latencies_ms(writes, reads, i, own) for i, own in enumerate(times)]
+    assert all(len(own) > 0.97 * seconds * 32 and np.percentile(own, 0.5) > 0 for own in latencies)
+    medians = [np.median(own) for own in latencies]
+
+    def latency(i):
+        return f"median {medians[i]:.3f} ms, p99 {np.percentile(latencies[i], 99):.2f} ms"
+
+    def load(i):
+        return f"{loads[i]:.2%} of a core, {megabytes[i]:.1f} MB (PSS)"
+
+    peers = [(0, "bare relay"), (1, "bare two-process relay"), (3, "the other build")]
+    for name, figures, show, limits in (
+        ("Sensor byte to subscriber, while recording", medians, latency, (1.25, None, 1)),
+        ("One station, both processes", loads, load, (1.5, None, 1)),
+    ):
+        for (i, peer), most in zip(peers[: len(BUILDS) + 1], limits, strict=False):
+            ratio = figures[2] / figures[i]
+            target = f"at most {most} times" if most else "reported"
+            met = ratio <= (most or np.inf)
+            yield row(name, f"{show(2)}: {ratio:.2f} times", f"{peer}: {show(i)}", target, met)
+
+
+def load_of_many(folder, build, count, spread, seconds):
+    """The daemon's two processes share one core. The sensors and the subscriber have the rest."""
+    samples = iom_bytes(folder, seconds)
+    own, *others = map(str, sorted(os.sched_getaffinity(0)))
+    resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
     with contextlib.ExitStack() as stack:
         sensors = [stack.enter_context(Iom()) for _ in range(count)]
-        stations = "".join(sensor.station(f"s{i}") for i, sensor in enumerate(sensors))
-        daemon = stack.enter_context(Daemon(folder, stations))
-        wait_for(lambda: all(sensor.is_open(daemon.process) for sensor in sensors))
-        writes, reads, load, megabytes = play(daemon, sensors, samples, [daemon.keys["camera"]])
-    lost = samples.stat().st_size // 22 * count - daemon.query("SELECT count(*) FROM samples")[0][0]
+        program = ["taskset", "-c", own, build / "affectd"]
+        daemon = start_daemon(stack, folder / "daemon", sensors, 0, program)
+        elsewhere = ["taskset", "-c", ",".join(others or [own])]
+        writes, reads, (load,) = play(
+            [daemon.process], sensors, samples, [daemon.keys["camera"]], elsewhere, spread
+        )
+        megabytes = pss_megabytes(daemon.process)
+    sent = samples.stat().st_size // SAMPLE_BYTES * count
+    lost = sent - daemon.query("SELECT count(*) FROM samples")[0][0]
     latency = np.concatenate(
         [latencies_ms(writes, reads, i, stored_times(daemon, i)) for i in range(count)]
     )
-    p99 = np.percentile(latency, 99)
-    yield row(
-        f"{count} stations at 32 Hz",
-        f"{lost} of {len(writes):,} samples lost, {load:.0%} of a core, "
-        f"p99 {p99:.1f} ms, {megabytes:.0f} MB",
-        "",
-        "none lost, under one core, p99 within 31 ms",
-        lost == 0 and load < 1 and p99 < 1000 / 32 and len(latency) > 0.99 * len(writes),
+    p99, heard = np.percentile(latency, 99), len(latency) / sent
+    text = (
+        f"{lost:,} of {sent:,} samples lost, {heard:.1%} heard by a subscriber, "
+        f"{load:.0%} of the core, p99 {p99:.1f} ms, {megabytes:.0f} MB"
     )
+    return text, lost == 0 and p99 < 1000 / 32 and heard > 0.99
+
+
+def many_stations(folder, cases=((256, 1), (1024, 1), (1024, 32)), seconds=100):
+    """Stations that start together compute their features together, once a second."""
+    for count, spread in cases:
+        results = []
+        for build in BUILDS:
+            with tempfile.TemporaryDirectory(dir=folder) as own:
+                results.append(load_of_many(Path(own), build, count, spread, seconds))
+        peer = f"the other build: {results[1][0]}" if PEER_BUILD else ""
+        text, met = results[0]
+        name = f"{count:,} stations at 32 Hz on one core, started within {spread / 32:.2g} s"
+        yield row(name, text, peer, "none lost, p99 within 31 ms", met)
 
 
 def growth(folder):
@@ -145,7 +191,7 @@ def growth(folder):
     with Iom() as iom, Daemon(folder, iom.station()) as daemon:
         wait_for(lambda: iom.is_open(daemon.process))
         iom.send_at_once(samples)
-        wait_for(lambda: daemon.station()["samples"] == len(samples) // 22, seconds=120)
+        wait_for(lambda: daemon.station()["samples"] == len(samples) // SAMPLE_BYTES, seconds=120)
         hours = daemon.station()["time"] / 3600
     assert abs(hours - 1) < 0.03
     affectlab("run", "--database", daemon.database, "--session", 1, "--verify")

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from bench.bench_daemon import iom_bytes, latencies_ms, play, row, stored_times
+from bench.bench_daemon import iom_bytes, latencies_ms, play, pss_megabytes, row, stored_times
 from lsl.island import LIBRARY, island
 
 from support.daemon import Daemon
@@ -40,9 +40,10 @@ def compare(folder):
         wait_for(lambda: ours.is_open(daemon.process))
         listeners = [start(stack, "listen", name) for name in ("relay", "affectd-s1-camera")]
         assert [listener.stdout.readline() for listener in listeners] == ["ready\n"] * 2
-        writes, reads, load, megabytes = play(
-            daemon, [bare, ours], samples, [daemon.keys["camera"]]
+        writes, reads, (load,) = play(
+            [daemon.process], [bare, ours], samples, [daemon.keys["camera"]]
         )
+        megabytes = pss_megabytes(daemon.process)
         relayed, heard = (np.loadtxt(listener.stdout) for listener in listeners)
     ((origin,),) = daemon.query("SELECT clock_origin FROM sessions")
     times = stored_times(daemon, 1)

@@ -6,7 +6,7 @@ import urllib.request
 from pathlib import Path
 
 from support.daemon import Daemon
-from support.programs import BUILD, wait_for
+from support.programs import BUILD, shipped_models, wait_for
 from support.sensor import Iom
 
 
@@ -37,7 +37,7 @@ def check_main_job(prefix, folder):
             stored = "SELECT 1 FROM samples JOIN sessions USING (session) WHERE station = 'p1'"
             wait_for(lambda: daemon.query(stored))
             assert camera.next("camera/p1")["distance"] > 0
-            assert len(daemon.station()["models"]) == 7
+            assert len(daemon.station()["models"]) == len(shipped_models())
 
             # A mark shows that this copy of the page is served, and not the checkout's.
             with (prefix / "share/affectd/pages/index.html").open("a") as page:

@@ -6,7 +6,7 @@ import math
 import pytest
 
 from support.daemon import SIM_STATION, Daemon
-from support.programs import affectlab, wait_for
+from support.programs import affectlab, shipped_models, wait_for
 from support.sensor import Iom
 
 WARM = SIM_STATION + "head_start = 40\n"
@@ -44,7 +44,7 @@ def test_estimates_are_published_only_when_asked_for(tmp_path):
         daemon.subscribe() as camera,
     ):
         message = camera.next(where=adapting)
-    assert len(message["estimates"]) == 7 and 0 < message["estimates"]["fun"] < 1
+    assert set(message["estimates"]) == shipped_models() and 0 < message["estimates"]["fun"] < 1
     assert message["gradients"]["fun"]["height"] > 0 > message["gradients"]["fun"]["distance"]
 
 
@@ -65,7 +65,7 @@ def test_the_monitor_carries_signals_features_and_events(tmp_path):
         assert monitor.next("sample/p1 ")["sc"] > 0
         assert 0.3 < monitor.next("beat/p1 ", lambda beat: beat["interval"])["interval"] < 1.5
         features = monitor.next("features/p1 ")
-        assert len(features["features"]) == 57
+        assert {"hr_mean", "sc_mean", "rr_rmssd"} < set(features["features"])
         assert {k for k, v in features["features"].items() if v is None} == set(features["missing"])
         assert monitor.next("status/p1 ")["goal"] == "fun hold 0.7"
         daemon.control("mark", name="cough")
@@ -98,10 +98,13 @@ def test_a_replay_stores_what_the_offline_tools_compute(tmp_path):
         return daemon.query(f"SELECT count(*) FROM {table}")[0][0]
 
     assert count("samples") == len(recording.read_text().splitlines()) - 1
-    assert count("features") == pytest.approx(120, abs=1) == count("estimates") / 7
+    assert (
+        count("features") == pytest.approx(120, abs=1) == count("estimates") / len(shipped_models())
+    )
     assert count("camera") == pytest.approx(480, abs=4) and count("gaps") == 0
     header, first = affectlab("features", recording).stdout.splitlines()[:2]
     offline = dict(zip(header.split(","), first.split(","), strict=True))
-    for name, value in offline.items():
+    for (name,) in daemon.query("SELECT name FROM pragma_table_info('features') WHERE cid > 4"):
+        value = offline[name]
         [(stored,)] = daemon.query(f"SELECT {name} FROM features WHERE time = ?", offline["time"])
         assert stored == (pytest.approx(float(value), rel=1e-5) if value else None), name

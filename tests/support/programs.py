@@ -66,3 +66,7 @@ def wait_for(condition, what="the condition", seconds=30):
 def children_of(process):
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
     return [int(pid) for pid in children.split()]
+
+
+def shipped_models():
+    return {path.stem for path in (ROOT / "conf/models").glob("*.json")}
