@@ -230,6 +230,7 @@ static double watch_skin(struct body *body, int64_t index, struct body_update *u
         update->response = &body->response;
     }
     body->reading.skin_shifted |= verdict.shifted;
+    body->reading.contact_lost |= verdict.state == SIGNAL_NO_CONTACT;
     return verdict.score;
 }
 
@@ -249,9 +250,11 @@ static void renew_tension(struct body *body, const struct quality *quality)
     double before_us = reading->skin_us;
     reading->heart_bpm = newest_heart_bpm(body);
     reading->skin_us = quality->sc == SIGNAL_GOOD ? responses_level_us(&body->finder) : NAN;
-    reading->rise_us = fmax(reading->skin_us - before_us, 0);
+    reading->rise_us =
+        responses_under_way(&body->finder) ? fmax(reading->skin_us - before_us, 0) : 0;
     tension_step(&body->tension, reading);
-    reading->skin_shifted = false;
+    if (quality->sc == SIGNAL_GOOD)
+        reading->skin_shifted = reading->contact_lost = false;
 }
 
 static bool is_covered(const struct body *body, enum feature_source source)

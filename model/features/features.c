@@ -1,7 +1,9 @@
 #include "model/features/features.h"
 
-#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
 
+#include "model/base/names.h"
 #include "model/features/tension.h"
 #include "model/features/window.h"
 
@@ -123,6 +125,28 @@ enum signal_state feature_signal(int feature, const struct quality *quality, con
     if (words)
         *words = streams[best].words;
     return streams[best].state;
+}
+
+int features_choose(const char *list, bool chosen[FEATURE_COUNT], struct problem *problem)
+{
+    static const char *const sets[] = {"paper", "window", "moment"};
+    static const int starts[] = {0, 0, WINDOW_FEATURE_COUNT};
+    static const int ends[] = {PAPER_FEATURE_COUNT, WINDOW_FEATURE_COUNT, FEATURE_COUNT};
+    do {
+        list += strspn(list, ", ");
+        char name[2 * NAME_SIZE];
+        size_t length = strcspn(list, ", ");
+        snprintf(name, sizeof name, "%.*s", (int)length, list);
+        list += length;
+        int set = name_find(name, sets, sizeof sets / sizeof *sets);
+        int first = set >= 0 ? starts[set]
+                             : name_choose("feature", name, feature_names, FEATURE_COUNT, problem);
+        if (first < 0)
+            return -1;
+        for (int i = first; i < (set >= 0 ? ends[set] : first + 1); i++)
+            chosen[i] = true;
+    } while (list[strspn(list, ", ")]);
+    return 0;
 }
 
 enum channel feature_channel(int feature)

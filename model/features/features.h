@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "model/base/problem.h"
 #include "model/signal/quality.h"
 #include "model/signal/sample.h"
 
@@ -78,5 +79,8 @@ const char *feature_gap_text(enum feature_gap gap);
 /* The state of the best stream that can give a feature. `words`, unless NULL, is set to that
  * stream's name in a sentence, such as "the pulse". */
 enum signal_state feature_signal(int feature, const struct quality *quality, const char **words);
+/* Marks the features that `list` names, between commas. `paper` stands for the camera paper's,
+ * `window` for all that describe a window, and `moment` for the rest. */
+int features_choose(const char *list, bool chosen[FEATURE_COUNT], struct problem *problem);
 /* CHANNEL_SC for a feature of the skin, and CHANNEL_BVP for any other. */
 enum channel feature_channel(int feature);

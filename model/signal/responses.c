@@ -57,6 +57,12 @@ static void start_rise(struct response_finder *finder, int64_t start, int64_t in
     finder->steepest_at = finder->top_at = finder->slack_at = index;
 }
 
+static double least_amplitude_us(const struct response_finder *finder, double onset_us)
+{
+    return fmax(fmax(AMPLITUDE_LEAST_US, AMPLITUDE_LEAST_SHARE * onset_us),
+                AMPLITUDE_LEAST_NOISES * finder->noise_us);
+}
+
 /* Of the rise that ended at `peak`, as seen at `index`. */
 static bool measure(const struct response_finder *finder, int64_t peak, int64_t index, double time,
                     struct skin_response *response)
@@ -72,9 +78,7 @@ static bool measure(const struct response_finder *finder, int64_t peak, int64_t 
         .amplitude_us = amplitude_us,
         .onset_us = onset_us,
     };
-    double least_us = fmax(fmax(AMPLITUDE_LEAST_US, AMPLITUDE_LEAST_SHARE * onset_us),
-                           AMPLITUDE_LEAST_NOISES * finder->noise_us);
-    return amplitude_us >= least_us && peak - onset >= RISE_SHORTEST &&
+    return amplitude_us >= least_amplitude_us(finder, onset_us) && peak - onset >= RISE_SHORTEST &&
            steepest >= STEEPNESS_LEAST * amplitude_us &&
            finder->largest_jump_us <= JUMP_MOST * amplitude_us;
 }
@@ -105,9 +109,7 @@ bool responses_step(struct response_finder *finder, int64_t index, double time, 
     double steepest = slope_at(finder, finder->steepest_at);
     double slackest = slope_at(finder, finder->slack_at);
     if (slackest < SLACK_SHARE * steepest && slope > slackest + RENEWED_SHARE * steepest) {
-        int64_t peak = finder->top_at < finder->slack_at ? finder->top_at : finder->slack_at;
         bool found = measure(finder, finder->slack_at, index, time, response);
-        (void)peak;
         start_rise(finder, finder->slack_at, index);
         return found;
     }
@@ -127,4 +129,11 @@ bool responses_step(struct response_finder *finder, int64_t index, double time, 
 double responses_level_us(const struct response_finder *finder)
 {
     return level_at(finder, finder->next - 1);
+}
+
+bool responses_under_way(const struct response_finder *finder)
+{
+    double start_us = level_at(finder, finder->start_at);
+    return finder->rising &&
+           responses_level_us(finder) - start_us >= AMPLITUDE_LEAST_NOISES * finder->noise_us;
 }

@@ -33,3 +33,5 @@ bool responses_step(struct response_finder *finder, int64_t index, double time, 
                     struct skin_response *response);
 /* The newest sound value, low-passed. */
 double responses_level_us(const struct response_finder *finder);
+/* Whether the skin is rising, and has already risen by more than its noise. */
+bool responses_under_way(const struct response_finder *finder);

@@ -10,12 +10,16 @@
 
 static double window_s = WINDOW_DEFAULT_S, step_s = 1;
 static int with_reasons;
+static char *feature_list;
+static bool chosen[FEATURE_COUNT];
 
 static const struct poptOption options[] = {
     {"window", 0, POPT_ARG_DOUBLE | POPT_ARGFLAG_SHOW_DEFAULT, &window_s, 0, "seconds in a window",
      "S"},
     {"step", 0, POPT_ARG_DOUBLE | POPT_ARGFLAG_SHOW_DEFAULT, &step_s, 0, "seconds between rows",
      "S"},
+    {"features", 0, POPT_ARG_STRING, &feature_list, 0,
+     "names, or the sets paper, window (the default) and moment", "LIST"},
     {"reasons", 0, POPT_ARG_NONE, &with_reasons, 0,
      "add the share of good signal, and why features are missing"},
     POPT_TABLEEND,
@@ -30,7 +34,9 @@ struct rows {
 static void print_header(struct play *play)
 {
     table_put_text(&play->out, "time");
-    table_put_names(&play->out, feature_names, WINDOW_FEATURE_COUNT);
+    for (int i = 0; i < FEATURE_COUNT; i++)
+        if (chosen[i])
+            table_put_text(&play->out, feature_names[i]);
     if (with_reasons) {
         table_put_text(&play->out, "good_share");
         table_put_text(&play->out, "missing");
@@ -44,8 +50,8 @@ static void print_reasons(struct play *play, const struct feature_set *features)
     char text[2048] = "", *end = text;
     for (enum feature_gap gap = FEATURE_NO_SIGNAL; gap < FEATURE_GAP_COUNT; gap++) {
         const char *start = end;
-        for (int i = 0; i < WINDOW_FEATURE_COUNT; i++) {
-            if (features->gap[i] != gap)
+        for (int i = 0; i < FEATURE_COUNT; i++) {
+            if (!chosen[i] || features->gap[i] != gap)
                 continue;
             if (end == start)
                 end += sprintf(end, "%s%s:", end == text ? "" : "; ", feature_gap_text(gap));
@@ -74,8 +80,9 @@ static void print_features(void *context, const struct body_update *update)
     struct feature_set features;
     body_features(play->body, window_s, &features);
     play_put_time(play, features.time);
-    for (int i = 0; i < WINDOW_FEATURE_COUNT; i++)
-        table_put_rounded(&play->out, features.value[i], DIGITS);
+    for (int i = 0; i < FEATURE_COUNT; i++)
+        if (chosen[i])
+            table_put_rounded(&play->out, features.value[i], DIGITS);
     if (with_reasons)
         print_reasons(play, &features);
     table_end_row(&play->out);
@@ -88,6 +95,9 @@ static int run(int operand_count, const char *const *operands)
     if (command_check_range("window", window_s, WINDOW_SHORTEST_S, WINDOW_LONGEST_S) ||
         command_check_range("step", step_s, STEP_SHORTEST_S, STEP_LONGEST_S))
         return EXIT_MISUSED;
+    struct problem problem;
+    if (features_choose(feature_list ? feature_list : "window", chosen, &problem))
+        return command_misuse("--features: %s", problem.text);
     struct rows rows = {
         .play = {.window_s = window_s, .on_header = print_header, .on_update = print_features},
         .start_time = NAN,
