@@ -6,7 +6,7 @@ import urllib.request
 from pathlib import Path
 
 from support.daemon import Daemon
-from support.programs import BUILD, shipped_models, wait_for
+from support.programs import BUILD, ROOT, shipped_models, wait_for
 from support.sensor import Iom
 
 
@@ -24,6 +24,28 @@ def stage(destination, build=BUILD):
 
 def commands_of(program):
     return re.findall(r"(?m)^  ([a-z]\S*)", output(BUILD / program, "--help"))
+
+
+def options_of(program, command):
+    text = output(BUILD / program, "help", command)
+    return set(re.findall(r"(?m)^  (?:-., |    )(--[a-z-]+)", text))
+
+
+def links_in(page):
+    return re.findall(r"\]\((?![a-z]+:)([^)#\s]+)", page.read_text())
+
+
+def check_links(prefix):
+    """Each leads to an installed file, and none between the pages has been dropped."""
+    pages = list(prefix.rglob("*.md"))
+    dead = [(p.name, link) for p in pages for link in links_in(p) if not (p.parent / link).exists()]
+    assert len(pages) > 25 and dead == []
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        installed = prefix / "share/doc/affectd" / page.relative_to(ROOT)
+        to_pages = [
+            [link for link in links_in(p) if link.endswith(".md")] for p in (page, installed)
+        ]
+        assert len(to_pages[0]) == len(to_pages[1]), page
 
 
 def check_main_job(prefix, folder):

@@ -6,7 +6,7 @@ import re
 import shutil
 
 import pytest
-from package.installing import check_main_job, output
+from package.installing import check_links, check_main_job, output
 
 from support.programs import BUILD, ROOT, need
 
@@ -77,6 +77,40 @@ def test_the_package_does_the_main_job(built, tmp_path):
     check_main_job(built / "affectd/usr", tmp_path)
 
 
+def test_the_packaged_manuals_links_work(built):
+    check_links(built / "affectd/usr")
+
+
+def test_the_packages_hold_all_that_is_installed(built):
+    def names(root):
+        files = (path for path in root.rglob("*") if not path.is_dir())
+        return {path.name.removesuffix(".gz") for path in files}
+
+    packages = [control.parent for control in built.glob("*/DEBIAN")]
+    assert names(built / "my_prefix") - set().union(*map(names, packages)) == set()
+
+
+def run_script(built, root, script, action):
+    """Only the package's own part: debhelper's would act on this machine."""
+    own = control_file(built, script).split("# Automatically added")[0]
+    output("sh", "-c", own, script, action, env={"DPKG_ROOT": root, "PATH": "/usr/bin:/bin"})
+
+
+def test_the_config_is_made_once_and_goes_only_with_a_purge(built, tmp_path):
+    (tmp_path / "usr").symlink_to(built / "affectd/usr")
+    config, database = tmp_path / "etc/affectd/affectd.conf", tmp_path / "var/lib/affectd/a.db"
+    database.parent.mkdir(parents=True)
+    database.touch()
+    run_script(built, tmp_path, "postinst", "configure")
+    assert config.read_text() == (ROOT / "conf/affectd.conf").read_text()
+    config.write_text("; mine")
+    run_script(built, tmp_path, "postrm", "remove")
+    run_script(built, tmp_path, "postinst", "configure")
+    assert config.read_text() == "; mine" and not (built / "affectd/DEBIAN/conffiles").exists()
+    run_script(built, tmp_path, "postrm", "purge")
+    assert not config.exists() and database.exists()
+
+
 def test_any_prefix_does_the_main_job(built, tmp_path):
     prefix = built / "my_prefix"
     check_main_job(prefix, tmp_path)
@@ -90,13 +124,12 @@ def test_the_package_sets_up_the_service_and_leaves_the_data_alone(built):
     root = built / "affectd"
     assert (root / "lib/udev/rules.d/70-affectd.rules").exists()
     assert "=/usr/bin/affectd " in (root / "lib/systemd/system/affectd.service").read_text()
-    assert control_file(built, "conffiles").split() == ["/etc/affectd/affectd.conf"]
     assert re.search("systemd-sysusers.*systemd-tmpfiles", control_file(built, "postinst"), re.S)
     assert "stop 'affectd.service'" in control_file(built, "prerm")
     # dpkg removes only what it unpacked, and what these scripts remove.
     assert not (root / "var").exists()
     removal = control_file(built, "prerm") + control_file(built, "postrm")
-    assert not re.search(r"\b(rm|rmdir|deluser|userdel|systemd-tmpfiles)\b", removal)
+    assert not re.search(r"\b(rmdir|deluser|userdel|systemd-tmpfiles)\b", removal)
 
 
 def test_the_version_and_unlinked_dependencies_are_declared(built):

@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from package.installing import check_main_job, commands_of, output, stage
+from package.installing import check_links, check_main_job, commands_of, options_of, output, stage
 
 from support.programs import BUILD, ROOT, need
 
@@ -21,6 +21,17 @@ def prefix(tmp_path_factory):
 
 def test_a_staged_tree_does_the_main_job(prefix, tmp_path):
     check_main_job(prefix, tmp_path)
+
+
+def test_the_installed_manuals_links_work(prefix):
+    check_links(prefix)
+
+
+def test_nothing_installed_holds_a_path_of_the_source_tree(prefix):
+    for program in prefix.glob("bin/*"):
+        assert str(ROOT) not in output(
+            "readelf", "--string-dump=.rodata", program, errors="replace"
+        )
 
 
 def test_installing_again_keeps_an_edited_config(tmp_path):
@@ -82,6 +93,12 @@ def completions(prefix, line):
 @pytest.mark.parametrize("program", ["affectctl", "affectlab"])
 def test_completion_offers_each_command(prefix, program):
     assert completions(prefix, f"{program} ") == {*commands_of(program), "--help", "--version"}
+
+
+@pytest.mark.parametrize("program", ["affectctl", "affectlab"])
+def test_completion_offers_each_commands_options(prefix, program):
+    for command in commands_of(program):
+        assert completions(prefix, f"{program} {command} --") == options_of(program, command)
 
 
 @pytest.mark.parametrize(
