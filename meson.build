@@ -49,7 +49,7 @@ subdir('docs')
 # Until they are installed, the programs find their files through these links beside them.
 uninstalled = meson.project_build_root() / 'uninstalled'
 run_command('mkdir', '-p', uninstalled, check: true)
-run_command('ln', '-sf', '-t', uninstalled, '../drivers', '../affectd-gateway',
+run_command('ln', '-sf', '-t', uninstalled, '../drivers', '../affectd-gateway', '../affectlab',
   meson.project_source_root() / 'conf/models', meson.project_source_root() / 'conf/studies',
   meson.project_source_root() / 'daemon/gateway/web/pages', check: true)
 

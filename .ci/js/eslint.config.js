@@ -20,4 +20,19 @@ export default [
       ],
     },
   },
+  {
+    // Maze-Ball and the strap also run on a page that has no daemon.
+    files: [
+      "**/pages/game/*.js",
+      "**/pages/shared/strap.js",
+      "**/pages/panels/{plot,narration}.js",
+    ],
+    ignores: ["**/pages/game/{main,daemon-host,free-play}.js"],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        { patterns: [{ regex: "/(requests|socket|station|daemon-host|free-play)\\.js$" }] },
+      ],
+    },
+  },
 ];

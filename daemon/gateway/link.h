@@ -11,7 +11,7 @@
 
 enum frame_kind {
     /* To the gateway. */
-    FRAME_SETTINGS, /* JSON: an address per endpoint, web_hosts and operator_token */
+    FRAME_SETTINGS, /* JSON: an address per endpoint, web_hosts, operator_token and database */
     FRAME_CAMERA,
     FRAME_MONITOR,
     FRAME_REPLY,

@@ -129,7 +129,7 @@ static int serve(struct gateway *gateway, struct problem *problem)
     if (addresses[ENDPOINT_WEB]) {
         gateway->web_settings =
             (struct web_settings){addresses[ENDPOINT_WEB], setting(gateway, "web_hosts"),
-                                  setting(gateway, "operator_token")};
+                                  setting(gateway, "operator_token"), setting(gateway, "database")};
         struct web_sink sink = {gateway, on_page_request, on_page_watches};
         if (!(gateway->web = web_start(&gateway->loop, &gateway->web_settings, &sink, problem)))
             return -1;

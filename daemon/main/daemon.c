@@ -185,6 +185,7 @@ static json_t *gateway_settings(struct lab *lab)
             text_format("http://%s%s/console/?token=%s", everywhere ? "127.0.0.1" : "",
                         everywhere ? strchr(web, ':') : web, token);
         json_object_set_new(settings, "operator_token", json_string(token));
+        json_object_set_new(settings, "database", json_string(lab->database_path));
         free(token);
     }
     return settings;

@@ -15,9 +15,14 @@
 #define WEB_PORT 7480
 #define PORT_STEP 100
 #define PORT_TRIES 20
-/* Enough for a baseline and a first window, so that the camera moves at once. */
-#define HEAD_START_S 30
-#define ESTIMATES_SHOWN 3
+/* Enough for a baseline and a first window, and for the controls to have settled. */
+#define HEAD_START_S 60
+/* Nothing else happens to this player, so what a visitor does stands out. */
+#define PLAYER                                                                                     \
+    "driver = sim\nscript = rest\nhead_start = %d\n"                                               \
+    "effects = distance=-0.1, height=-0.1, coherence=-0.1, fog=0.1"
+#define CONTROLS                                                                                   \
+    "controls = distance, height, coherence, fog\nfog_tension = rises\ngoal = tension hold 0.6"
 #define HEADING_EVERY 20
 
 static bool port_is_free(int port)
@@ -69,13 +74,14 @@ struct config *demo_config(const struct demo *demo, struct problem *problem)
     if (!database)
         return NULL;
     char *source = demo->recording ? text_format("driver = replay\nfile = \"%s\"", demo->recording)
-                                   : text_format("driver = sim\nhead_start = %d", HEAD_START_S);
+                                   : text_format(PLAYER, HEAD_START_S);
     int offset = free_port_offset();
-    char *text = text_format("[daemon]\ndatabase = \"%s\"\ncamera = tcp://127.0.0.1:%d\n"
-                             "game = tcp://127.0.0.1:%d\nweb = 127.0.0.1:%d\nresume_within = 0\n\n"
-                             "[station p1]\n%s\nspeed = %s\npublish_estimates = yes\n",
-                             database, CAMERA_PORT + offset, GAME_PORT + offset, WEB_PORT + offset,
-                             source, demo->speed ? demo->speed : "1");
+    char *text =
+        text_format("[daemon]\ndatabase = \"%s\"\ncamera = tcp://127.0.0.1:%d\n"
+                    "game = tcp://127.0.0.1:%d\nweb = 127.0.0.1:%d\nresume_within = 0\n\n"
+                    "[station p1]\n%s\nspeed = %s\npublish_estimates = yes\n" CONTROLS "\n",
+                    database, CAMERA_PORT + offset, GAME_PORT + offset, WEB_PORT + offset, source,
+                    demo->speed ? demo->speed : "1");
     struct config *config = config_parse("(options)", text, problem);
     free(text);
     free(source);
@@ -86,10 +92,10 @@ struct config *demo_config(const struct demo *demo, struct problem *problem)
 void demo_introduce(const struct lab *lab)
 {
     bool simulated = source_settings_simulated(lab->stations[0]->config->source);
-    printf("\n%s Ctrl-C stops it.\n\n", simulated
-                                            ? "A SIMULATED player's body is steering a camera."
-                                            : "The recording is steering a camera.");
-    printf("  Play       http://%s/demo/%s\n", lab->address[ENDPOINT_WEB],
+    printf("\n%s Ctrl-C stops it.\n\n",
+           simulated ? "A SIMULATED player's body is steering a camera and fog."
+                     : "The recording is steering a camera and fog.");
+    printf("  Open this  http://%s/demo/%s\n", lab->address[ENDPOINT_WEB],
            strchr(lab->console_link, '?'));
     printf("  Console    %s\n", lab->console_link);
     printf("  Subscribe  nanocat --sub --connect %s --subscribe 'camera/p1 ' --ascii\n",
@@ -115,27 +121,23 @@ void demo_show(const struct lab *lab)
         return;
     const struct station *station = lab->stations[0];
     const struct update *latest = engine_latest(station->session.engine);
-    const struct estimate *shown[ESTIMATES_SHOWN];
-    size_t count = 0;
-    for (int with_goal = 1; with_goal >= 0; with_goal--)
-        for (size_t i = 0; i < latest->estimate_count && count < ESTIMATES_SHOWN; i++)
-            if ((isnan(latest->estimates[i].target) ? 0 : 1) == with_goal)
-                shown[count++] = &latest->estimates[i];
+    double tension = NAN;
+    for (size_t i = 0; i < latest->estimate_count; i++)
+        if (strcmp(latest->estimates[i].state, "tension") == 0)
+            tension = logistic(latest->estimates[i].body_part);
 
     if (lines++ % HEADING_EVERY == 0) {
-        printf("\n  time heart bpm skin uS");
-        for (size_t i = 0; i < count; i++)
-            printf(" %7.7s", shown[i]->state);
-        printf(" distance height coherence state\n");
+        printf("\n  time heart bpm skin uS tension");
+        for (size_t i = 0; i < latest->camera.count; i++)
+            printf(" %9.9s", latest->camera.names[i]);
+        printf(" state\n");
     }
     print_number(latest->time, 5, 0);
     print_number(latest->body ? latest->body->heart_rate_bpm : NAN, 9, 1);
     print_number(latest->body ? latest->body->sample.value[CHANNEL_SC] : NAN, 7, 2);
-    for (size_t i = 0; i < count; i++)
-        print_number(shown[i]->value, 7, 3);
-    print_number(latest->camera.value[AXIS_DISTANCE], 8, 3);
-    print_number(latest->camera.value[AXIS_HEIGHT], 6, 3);
-    print_number(latest->camera.value[AXIS_COHERENCE], 9, 3);
+    print_number(tension, 7, 3);
+    for (size_t i = 0; i < latest->camera.count; i++)
+        print_number(latest->camera.value[i], 9, 3);
     const char *reason;
     enum camera_state state = station_state(station, &reason);
     printf(" %s%s%s\n", camera_state_names[state], reason ? ": " : "", reason ? reason : "");

@@ -8,11 +8,11 @@
 #include "proto/change/change.h"
 #include "proto/json/fields.h"
 
-static json_t *describe_axes(const double values[AXIS_COUNT])
+static json_t *describe_axes(const struct camera *camera)
 {
     json_t *axes = json_object();
     for (int axis = 0; axis < AXIS_COUNT; axis++)
-        json_object_set_new(axes, axis_names[axis], json_measure(values[axis]));
+        json_object_set_new(axes, axis_names[axis], json_measure(camera_axis_value(camera, axis)));
     return axes;
 }
 
@@ -26,7 +26,7 @@ static json_t *describe_estimates(const struct update *latest)
             json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "value", json_measure(estimate->value),
                       "body_part", json_measure(estimate->body_part), "camera_part",
                       json_measure(estimate->camera_part), "target", json_measure(estimate->target),
-                      "gradient", describe_axes(estimate->gradient), "warning",
+                      "gradient", camera_to_json(&latest->camera, estimate->gradient), "warning",
                       json_text(estimate->warning)));
     }
     return estimates;
@@ -42,15 +42,17 @@ static json_t *describe_signals(const struct station *station, const struct body
         .heart_rate_bpm = NAN,
         .input_rate_hz = NAN,
     };
+    nothing.quality.heart = nothing.quality.bvp;
     if (!body || !station->sensors.online)
         body = &nothing;
     const struct quality *quality = &body->quality;
-    return json_pack("{s:o, s:o, s:o, s:{s:o, s:s, s:s, s:s?}}", "rate",
+    return json_pack("{s:o, s:o, s:o, s:{s:o, s:s, s:s, s:s, s:s?}}", "rate",
                      json_measure(body->input_rate_hz), "heart_rate",
                      json_measure(body->heart_rate_bpm), "sc",
                      json_measure(body->sample.value[CHANNEL_SC]), "quality", "score",
                      json_measure(quality->score), "bvp", signal_state_name(quality->bvp), "sc",
-                     signal_state_name(quality->sc), "advice", quality_advice(quality));
+                     signal_state_name(quality->sc), "heart", signal_state_name(quality->heart),
+                     "advice", quality_advice(quality));
 }
 
 static json_t *describe_baseline(const struct baseline *baseline)
@@ -90,10 +92,11 @@ json_t *station_describe(struct station *station)
         "{s:b, s:b, s:s, s:o, s:b, s:o, s:o, s:o?, s:o, s:o}", "online", station->sensors.online,
         "simulated", source_settings_simulated(station->config->source), "state",
         camera_state_names[state], "reason", json_text(reason), "blinded", station->session.blinded,
-        "camera", describe_axes(latest->camera.value), "estimates", describe_estimates(latest),
+        "camera", describe_axes(&latest->camera), "estimates", describe_estimates(latest),
         "baseline", describe_baseline(body_baseline(engine_body(station->session.engine))),
         "source", source_describe(station->sensors.source), "alarms",
         alarms_describe(station->alarms));
+    json_object_set_new(status, "controls", camera_to_json(&latest->camera, latest->camera.value));
     json_object_update_new(status, describe_session(station));
     json_object_update_new(status, describe_signals(station, latest->body));
     json_object_update_new(status, engine_describe(station->session.engine));

@@ -248,7 +248,10 @@ void player_event(struct player *player, const char *name)
     static const char *const frights[] = {"hit", "hurt", "damage", "death", "died", "scare"};
     static const char *const pleasures[] = {"token", "coin", "gold", "score", "reward", "win"};
     double gain = player->settings.traits.event_gain;
-    if (mentions(name, frights, COUNT_OF(frights)))
+    if (strcmp(name, "fright") == 0)
+        player_react(player, &(struct player_reaction){
+                                 .arousal = 0.7 * gain, .valence = -0.6 * gain, .fade_s = 12});
+    else if (mentions(name, frights, COUNT_OF(frights)))
         player_react(player, &(struct player_reaction){
                                  .arousal = 0.3 * gain, .valence = -0.4 * gain, .fade_s = 12});
     else if (mentions(name, pleasures, COUNT_OF(pleasures)))

@@ -107,5 +107,6 @@ void player_see(struct player *player, const struct camera *camera);
 void player_set_offset(struct player *player, double arousal);
 void player_react(struct player *player, const struct player_reaction *reaction);
 /* The usual reaction to a game's event: a fright if the name contains hit, hurt, damage, death,
- * died or scare; pleasure for token, coin, gold, score, reward or win; else nothing. */
+ * died or scare; pleasure for token, coin, gold, score, reward or win; else nothing. The name
+ * "fright" is a severe one. */
 void player_event(struct player *player, const char *name);

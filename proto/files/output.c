@@ -20,7 +20,7 @@
 struct output {
     struct output *next;
     char *target;
-    char *draft; /* NULL for a device or a pipe, which renaming would replace */
+    char *draft; /* NULL for a device, a pipe or a nameless file, where renaming is of no use */
     FILE *file;
     bool shared;
 };
@@ -211,7 +211,7 @@ static FILE *open_output(const char *path, bool shared, struct problem *problem)
 {
     struct output *output = begin(path);
     struct stat status;
-    bool is_device = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    bool is_device = stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || !status.st_nlink);
     output->shared = shared;
     if (is_device || make_draft(output, DRAFT_FILE, problem) == 0) {
         output->file = open_stream(is_device ? path : output->draft);

@@ -33,7 +33,7 @@ def test_the_demo_shows_a_moving_camera_that_nanocat_can_read(tmp_path):
     assert demo.returncode == 0 and message["state"] == "adapting"
     assert "SIMULATED" in "".join(lines) and "demo.db" in "".join(lines)
     rows = [line.split() for line in lines if "adapting" in line]
-    assert 50 < float(rows[0][1]) < 120 and rows[0][6:9] != rows[2][6:9]
+    assert 50 < float(rows[0][1]) < 120 and rows[0][4:8] != rows[2][4:8]
 
 
 def test_replay_from_the_command_line_ends_with_its_recording(tmp_path):

@@ -52,6 +52,8 @@ class Iom:
             port.write(data)
 
     def start(self):
+        self.stopping.clear()
+        self.thread = threading.Thread(target=self.play)
         self.thread.start()
 
     def stop(self):

@@ -35,6 +35,9 @@ class Browser:
         self.driver = webdriver.Chrome(
             service=Service(shutil.which("chromedriver")), options=options
         )
+        self.slow_frames()
+
+    def slow_frames(self):
         if not os.environ.get("AFFECTD_FULL"):
             self.driver.execute_cdp_cmd(
                 "Page.addScriptToEvaluateOnNewDocument", {"source": FEW_FRAMES}
@@ -81,6 +84,92 @@ class Browser:
             self.press("\t")
         raise AssertionError(f"Tab never reaches {name!r}")
 
+    def find(self, name, within="body"):
+        """The visible control with this name, label or text, once it can be used."""
+        script = """return [...document
+            .querySelectorAll(`${args[1]} :is(a, button, input, summary)`)]
+            .find((it) => [it.name, it.ariaLabel, it.innerText].includes(args[0])
+                && it.checkVisibility() && !it.matches(':disabled'))"""
+        return wait_for(lambda: self.run(script, name, within), f"the control {name!r}")
+
+    def place(self, name, within="body"):
+        """Its middle, once it has been scrolled into view."""
+        return self.run(
+            "args[0].scrollIntoView({block: 'nearest'});"
+            "const {x, y, width, height} = args[0].getBoundingClientRect();"
+            "return {x: x + width / 2, y: y + height / 2}",
+            self.find(name, within),
+        )
+
+    def mouse(self, kind, place, **more):
+        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": kind, **place, **more})
+
+    def click_at(self, place, count=1):
+        for kind in ["mousePressed", "mouseReleased"]:
+            self.mouse(kind, place, button="left", clickCount=count)
+
+    def click(self, name, within="body"):
+        self.click_at(self.place(name, within))
+
+    def double_click(self, name, within="body", between=lambda: None):
+        """The second click lands on whatever is there by then."""
+        place = self.place(name, within)
+        self.click_at(place)
+        between()
+        self.click_at(place, count=2)
+
+    def fill(self, name, *keys, within="body"):
+        self.click(name, within)
+        self.press(*keys)
+
+    def key(self, code, key):
+        """A press of the key at `code` on a layout that prints `key` on it."""
+        for kind in ["rawKeyDown", "keyUp"]:
+            self.driver.execute_cdp_cmd(
+                "Input.dispatchKeyEvent", {"type": kind, "code": code, "key": key}
+            )
+
+    def has(self, selector):
+        return self.run("return !!document.querySelector(args[0])?.checkVisibility()", selector)
+
+    def wait(self, selector):
+        wait_for(lambda: self.has(selector), selector, seconds=60)
+
+    def in_view(self, selector):
+        """Whether there are any, and both ends of each can be seen without scrolling."""
+        return self.run(
+            """const all = [...document.querySelectorAll(args[0])];
+            return all.length > 0 && all.every((it) => {
+              const {x, width, top, bottom} = it.getBoundingClientRect();
+              return [top + 2, bottom - 2].every((y) =>
+                it.contains(document.elementFromPoint(x + width / 2, y)));
+            })""",
+            selector,
+        )
+
+    @contextlib.contextmanager
+    def other_tab(self, kind="tab"):
+        """A new window leaves the first page visible, and a new tab hides it."""
+        first = self.driver.current_window_handle
+        self.driver.switch_to.new_window(kind)
+        self.slow_frames()
+        try:
+            yield
+        finally:
+            self.driver.close()
+            self.driver.switch_to.window(first)
+
+    @contextlib.contextmanager
+    def before_pages(self, source):
+        """Runs a script before each page's own."""
+        added = self.driver.execute_cdp_cmd(
+            "Page.addScriptToEvaluateOnNewDocument", {"source": source}
+        )
+        try:
+            yield
+        finally:
+            self.driver.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", added)
+
     @contextlib.contextmanager
     def holding(self, key):
         ActionChains(self.driver).key_down(key).perform()
@@ -99,9 +188,9 @@ class Browser:
         log = self.driver.get_log("browser")
         return [entry["message"] for entry in log if entry["level"] == "SEVERE"]
 
-    def forgive_outage(self):
+    def forgive_outage(self, pattern=OUTAGE):
         """Chromium logs each refused connection, and no page can stop it."""
-        others = [line for line in self.errors() if not OUTAGE.search(line)]
+        others = [line for line in self.errors() if not re.search(pattern, line)]
         assert not others, others
 
     def has_markup(self):

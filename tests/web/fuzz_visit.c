@@ -25,7 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     visit.token = next_line(&rest);
 
     struct verdict verdict = guard_judge(&settings, &visit);
-    bool private = verdict.route == ROUTE_MONITOR || verdict.route == ROUTE_CONTROL;
+    bool private = verdict.route == ROUTE_MONITOR || verdict.route == ROUTE_CONTROL ||
+                   verdict.route == ROUTE_REPORT || verdict.route == ROUTE_CSV;
     if (verdict.status == 200 &&
         (strstr(visit.path, "/..") || (private && strcmp(visit.token, "secret") != 0)))
         abort();

@@ -1,5 +1,7 @@
-"""The web server's WebSocket routes, as a page would use them."""
+"""The web server's routes, as a page would use them."""
 
+import contextlib
+import http.client
 import json
 import socket
 import uuid
@@ -7,6 +9,14 @@ import uuid
 import websocket
 
 SMALL_WINDOW = [(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)]
+
+
+def get(daemon, path, method="GET", **headers):
+    with contextlib.closing(http.client.HTTPConnection(daemon.keys["web"], timeout=30)) as link:
+        link.request(method, path, headers=headers)
+        response = link.getresponse()
+        response.body = response.read()
+        return response
 
 
 def connect(daemon, route, **options):

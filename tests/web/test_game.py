@@ -103,6 +103,7 @@ def test_keys_play_a_game_under_the_daemons_camera(start, browser):
     browser.open(daemon, "/game/", seconds=600)
     wait_for(lambda: browser.focused() == "Play")
     browser.press(Keys.ENTER)
+    browser.wait(".hud")
     for camera in [(6, 15), (2.5, 6)]:
         daemon.game("fixed", camera={"distance": camera[0], "height": camera[1], "coherence": 0.01})
         wait_for(lambda at=camera: sees_camera(browser, *at), "the camera to follow")
@@ -133,7 +134,7 @@ def test_keys_play_a_game_under_the_daemons_camera(start, browser):
     assert len(events("resume")) == 1
 
 
-def test_a_variant_is_played_to_its_end_and_recorded(start, browser):
+def test_a_variant_is_recorded_and_leaves_nothing_to_the_next_game(start, browser):
     daemon = start()
     browser.open(daemon, "/game/", variant=6, seconds=2)
     wait_for(lambda: browser.focused() == "Play")
@@ -145,12 +146,60 @@ def test_a_variant_is_played_to_its_end_and_recorded(start, browser):
     assert condition == "6" and json.loads(data)["maze"] == 1
     wait_for(lambda: daemon.station()["state"] != "fixed")
 
+    daemon.game("fixed", camera={"distance": 6, "height": 15, "coherence": 0.35})
+    first_view = browser.run(
+        STAGE
+        + """document.querySelector('#variant').value = 'adaptive';
+        document.querySelector('.primary').click();
+        while (!stage.round) await new Promise((done) => setTimeout(done, 1));
+        return stage.follow.shown"""
+    )
+    assert first_view == pytest.approx({"distance": 4.25, "height": 10.5, "coherence": 0.18}, 0.05)
+    assert daemon.station()["state"] != "fixed"
+
+
+def test_an_unknown_variant_plays_nothing(start, browser):
+    browser.open(start(), "/game/", variant=10)
+    browser.wait_text('"10"', "[role=alert]")
+    assert not browser.has("button")
+
+
+def test_the_letter_keys_keep_their_places_on_azerty(start, browser):
+    azerty = """navigator.keyboard.getLayoutMap = async () =>
+        new Map(Object.entries({KeyW: 'z', KeyA: 'q', KeyS: 's', KeyD: 'd'}))"""
+    with browser.before_pages(azerty):
+        browser.open(start(), "/game/")
+        browser.wait_text("Z Q S D")
+    for code, key, push in [("KeyW", "z", (0, -1)), ("KeyA", "q", (-1, 0)), ("KeyD", "d", (1, 0))]:
+        browser.key(code, key)
+        assert browser.run(STAGE + "const {x, z} = stage.keys.read(); return [x, z]") == [*push]
+
+
+def test_another_tab_pauses_free_play_and_leaving_ends_it(start, browser):
+    daemon = start()
+    browser.open(daemon, "/game/", seconds=600)
+    browser.click("Play")
+    browser.wait(".hud")
+    with browser.other_tab():
+        wait_for(lambda: daemon.station()["state"] == "holding")
+    browser.click("Carry on")
+    wait_for(lambda: daemon.station()["state"] != "holding")
+
+    browser.open(daemon, "/")
+    wait_for(lambda: daemon.query("SELECT status FROM trials") == [("spoiled",)])
+    browser.driver.back()
+    browser.click("Play")
+    wait_for(lambda: daemon.query("SELECT status FROM trials") == [("spoiled",), ("open",)])
+    assert daemon.station()["state"] != "holding"
+    browser.forgive_outage()
+
 
 def test_the_game_rides_out_a_restart(start, browser):
     daemon = start()
     browser.open(daemon, "/game/", seconds=600)
     wait_for(lambda: browser.focused() == "Play")
     browser.press(Keys.ENTER)
+    browser.wait(".hud")
     far = {"distance": 6, "height": 15, "coherence": 0.01}
     daemon.game("fixed", camera=far)
     wait_for(lambda: sees_camera(browser, 6, 15))

@@ -1,11 +1,10 @@
 """The web server's guards and routes, on the real daemon."""
 
 import contextlib
-import http.client
 
 import pytest
 import websocket
-from web.sockets import SMALL_WINDOW, ask, connect, receive, request, stalled_pages
+from web.sockets import SMALL_WINDOW, ask, connect, get, receive, request, stalled_pages
 
 from support.daemon import Daemon
 from support.programs import ROOT
@@ -18,14 +17,6 @@ STATIONS = "[station p1]\ndriver = sim\n[station p10]\ndriver = sim\n"
 def daemon(tmp_path_factory):
     with Daemon(tmp_path_factory.mktemp("web"), STATIONS, web_hosts="lab.example") as running:
         yield running
-
-
-def get(daemon, path, method="GET", **headers):
-    with contextlib.closing(http.client.HTTPConnection(daemon.keys["web"], timeout=30)) as link:
-        link.request(method, path, headers=headers)
-        response = link.getresponse()
-        response.body = response.read()
-        return response
 
 
 def upgrade_status(daemon, route, **options):
@@ -85,6 +76,7 @@ def test_only_reading_is_served(daemon):
 def test_the_operators_side_needs_the_token(daemon):
     token = daemon.operator_token()
     spellings = ["/console/", "/demo", "//console/", "/game/../console/", "/%63onsole/index.html"]
+    spellings += ["/console/report", "/console/csv"]
     for query in ["", "?token=", f"?token={token[:-1]}", f"?token={token}0"]:
         assert {get(daemon, path + query).status for path in spellings} == {403}
         assert upgrade_status(daemon, f"control{query}") == 403

@@ -1,7 +1,8 @@
-"""A shortened study in headless Chromium, by keyboard."""
+"""A shortened study in headless Chromium."""
 
 import contextlib
 import os
+import re
 import signal
 
 import pytest
@@ -9,42 +10,13 @@ from selenium.webdriver.common.keys import Keys
 from web.browser import LAPTOP, MARKUP
 
 from support.programs import children_of, wait_for
+from support.sensor import Iom
 
 pytestmark = pytest.mark.plain
 
-STUDY = f"""[study]
-name = short
-participants = 2
-pairs = 1
-check = 0
-rest = {{rest}}
-tutorial = {{tutorial}}
-play = {{play}}
-blinded = {{blinded}}
-[condition near]
-distance = low
-[condition far]
-distance = high
-{{game}}
-[question fun]
-text = Which game was more fun?
-[question anxiety]
-text = Which was {MARKUP}?
-"""
 ANSWERS = "SELECT question, choice FROM answers ORDER BY rowid"
-
-
-@pytest.fixture
-def study(start, tmp_path):
-    def begin(rest=0, tutorial=0, play=1, blinded="no"):
-        path = tmp_path / "short.study"
-        game = 'game = {"walls": "low"}' if blinded == "no" else ""
-        path.write_text(
-            STUDY.format(rest=rest, tutorial=tutorial, play=play, blinded=blinded, game=game)
-        )
-        return start(f"[station p1]\ndriver = sim\nstudy = {path}\n")
-
-    return begin
+TRIALS = "SELECT status FROM trials ORDER BY trial"
+COUNTED = "SELECT question, choice FROM study_answers ORDER BY question DESC"
 
 
 def step_of(daemon):
@@ -59,13 +31,18 @@ def press_start(browser, daemon, kind):
     return step
 
 
+def play_unseen(daemon, games=2):
+    for op in ["study_begin", "study_done"] * games:
+        daemon.game(op, step=step_of(daemon)["id"])
+
+
 def go_through(browser, daemon, kind):
     step = press_start(browser, daemon, kind)
     wait_for(lambda: step_of(daemon)["number"] > step["number"], f"the end of {kind}")
 
 
 def test_maze_ball_plays_a_study_through_a_reload_and_a_restart(study, browser):
-    daemon = study(rest=600, tutorial=1)
+    daemon = study(rest=600, tutorial=1, far='game = {"walls": "low"}')
     browser.open(daemon, "/game/")
     browser.wait_text(step_of(daemon)["text"])
     daemon.control("study_start", participant="P01")
@@ -114,10 +91,12 @@ def test_a_game_in_progress_is_played_again_whatever_spoils_it(study, browser):
         daemon.start()
 
     def hide():
-        page = browser.driver.current_window_handle
-        browser.driver.switch_to.new_window("tab")
-        browser.driver.close()
-        browser.driver.switch_to.window(page)
+        with browser.other_tab():
+            pass
+
+    def leave_and_go_back():
+        browser.open(daemon, "/")
+        browser.driver.back()
 
     def cut_link():
         gateway = children_of(daemon.process)[0]
@@ -131,6 +110,7 @@ def test_a_game_in_progress_is_played_again_whatever_spoils_it(study, browser):
         restart,
         hide,
         cut_link,
+        leave_and_go_back,
         lambda: daemon.control("study_redo", reason="a sneeze"),
     ]
     for spoil in spoilers:
@@ -158,8 +138,7 @@ def test_the_question_page_runs_a_study_for_another_game(study, browser):
 def test_a_bouncing_key_answers_only_one_question(study, browser):
     daemon = study()
     daemon.control("study_start", participant="P01")
-    for op in ["study_begin", "study_done"] * 2:
-        daemon.game(op, step=step_of(daemon)["id"])
+    play_unseen(daemon)
     browser.open(daemon, "/questions/")
     browser.wait_text("more fun")
     browser.run(
@@ -172,31 +151,174 @@ def test_a_bouncing_key_answers_only_one_question(study, browser):
     assert wait_for(lambda: daemon.query(ANSWERS)) == [("fun", "first")]
 
 
-def test_the_console_starts_redoes_and_replaces_without_unblinding(study, browser):
+def test_a_mistaken_answer_can_be_changed_until_the_next_game(study, browser):
+    daemon = study(pairs=2, both_orders="yes", play=600)
+    daemon.control("study_start", participant="P01")
+    play_unseen(daemon)
+    browser.open(daemon, "/questions/", LAPTOP)
+    browser.wait_text("more fun")
+    assert not browser.has(".back")
+    browser.press("1")
+    browser.wait(".back")
+    browser.press(Keys.BACKSPACE)
+    browser.wait_text("more fun")
+    browser.press("2")
+    browser.wait_text(MARKUP)
+    browser.press("3")
+    browser.wait("[data-kind=play] .back")
+    browser.double_click(step_of(daemon)["words"]["back"])
+    browser.wait_text(MARKUP)
+    browser.press("4")
+    press_start(browser, daemon, "play")
+    browser.wait(".remaining")
+    assert not browser.has(".back")
+    given = [("fun", "first"), ("fun", "second"), ("anxiety", "both"), ("anxiety", "neither")]
+    assert daemon.query(ANSWERS) == given
+    assert daemon.query(COUNTED) == [("fun", "second"), ("anxiety", "neither")]
+
+
+def test_a_second_page_leaves_the_running_game_alone(study, browser):
+    daemon = study(play=600)
+    daemon.control("study_start", participant="P01")
+    browser.open(daemon, "/game/")
+    browser.wait_text("arrow keys", ".step")  # although there was no tutorial
+    step = press_start(browser, daemon, "play")
+    browser.wait(".hud")
+    with browser.other_tab("window"):
+        browser.open(daemon, "/questions/")
+        browser.wait_text(step["words"]["elsewhere"])
+        assert not browser.has("button")
+        browser.press(Keys.ENTER)
+    assert browser.has(".hud") and daemon.query(TRIALS) == [("open",)]
+
+
+def test_an_outside_game_plays_beside_the_question_page(study, browser):
+    daemon = study(play=600)
+    daemon.control("study_start", participant="P01")
+    browser.open(daemon, "/questions/", LAPTOP)
+    for _ in range(2):
+        browser.wait_text(step_of(daemon)["text"])
+        step = daemon.game("study_begin", step=step_of(daemon)["id"], client="outside")["step"]
+
+        def stands_back(step=step):
+            daemon.game("study_step", client="outside")
+            return step["words"]["elsewhere"] in browser.text() and not browser.has("button")
+
+        wait_for(stands_back)
+        daemon.game("study_done", step=step["id"], client="outside")
+    browser.wait_text("more fun")
+    browser.press("2")
+    assert wait_for(lambda: daemon.query(ANSWERS)) == [("fun", "second")]
+    assert daemon.query(TRIALS) == [("complete",)] * 2
+
+
+def test_a_long_question_leaves_every_choice_in_view_and_none_lit(study, browser):
+    daemon = study(more=f"[question fun]\ntext = {'Which one was it, all in all? ' * 30}\n")
+    daemon.control("study_start", participant="P01")
+    play_unseen(daemon)
+    browser.open(daemon, "/questions/", LAPTOP)
+    browser.wait(".choices")
+    for size in [(360, 560), LAPTOP]:
+        browser.resize(size)
+        wait_for(lambda: browser.in_view(".choices button"), f"every choice in view at {size}")
+    browser.mouse("mouseMoved", browser.place(step_of(daemon)["choices"][1]["text"]))
+    browser.wait(".choices :hover")
+    looks = browser.run(
+        """return [...document.querySelectorAll('.choices button')].map((it) => {
+          const {border, background, color, outline} = getComputedStyle(it);
+          return [border, background, color, outline].join();
+        })"""
+    )
+    assert len(looks) == 4 and len(set(looks)) == 1
+
+
+ARABIC = """[question fun]
+text = A أم B: أيهما كان أمتع؟
+first = الأولى
+second = الثانية
+both = كلتاهما
+neither = لا شيء
+[text]
+language = ar
+first = اللعبة الأولى.
+start = ابدأ
+controls = استخدم الأسهم.
+choose = اختر رقما.
+score = النقاط
+time = الوقت
+"""
+
+
+def test_a_study_in_arabic_shows_no_english_and_runs_right_to_left(study, browser):
+    daemon = study(more=ARABIC, title="دراسة", play=600)
+    daemon.control("study_start", participant="P01")
+    browser.open(daemon, "/game/")
+
+    def english():
+        return re.findall("[A-Za-z]{2,}", browser.text())
+
+    browser.wait_text("استخدم الأسهم")
+    assert not english()
+    browser.click("ابدأ")
+    browser.wait_text("النقاط")
+    assert not english()
+    daemon.control("study_redo", reason="enough")
+    play_unseen(daemon)
+    browser.wait_text("اختر رقما")
+    assert not english()
+    first, last = browser.run(
+        """const text = document.querySelector('h1').firstChild, range = new Range();
+        return [0, text.length - 1].map((at) => {
+          range.setStart(text, at);
+          range.setEnd(text, at + 1);
+          return range.getBoundingClientRect().x;
+        })"""
+    )
+    assert first > last, "it starts on the right, although its first letter is Latin"
+    browser.key("Digit2", "é")
+    assert wait_for(lambda: daemon.query(ANSWERS)) == [("fun", "second")]
+
+
+def test_losing_the_sensor_repeats_a_rest_and_lets_a_game_go_on(study, browser):
+    with Iom() as sensor:
+        daemon = study(sensor=f"driver = iom\nport = {sensor.port}", rest=10, play=600)
+        sensor.start()
+        wait_for(lambda: daemon.station()["online"])
+        daemon.control("study_start", participant="P01")
+        browser.open(daemon, "/game/")
+        rest = press_start(browser, daemon, "rest")
+        browser.wait(".remaining")
+        sensor.stop()
+        browser.wait_text("sensor", ".step .warning")
+        again = wait_for(lambda: (now := step_of(daemon))["id"] != rest["id"] and now)
+        assert again["kind"] == "rest" and not again["running"]
+        browser.find("Start")
+
+        daemon.control("study_skip")
+        sensor.start()
+        wait_for(lambda: daemon.station()["online"])
+        press_start(browser, daemon, "play")
+        browser.wait(".hud")
+        sensor.stop()
+        wait_for(lambda: not daemon.station()["online"])
+        clock = browser.text("#clock")
+        wait_for(lambda: browser.text("#clock") != clock, "the game to go on")
+        assert not browser.has(".step") and daemon.query(TRIALS) == [("open",)]
+
+
+def test_a_restart_during_a_blinded_game_shows_no_arm(study, browser):
     daemon = study(play=600, blinded="yes")
-    browser.open(daemon, "/console/", LAPTOP, token=daemon.operator_token())
-    browser.wait_text("0 of 2 finished")
-    browser.tab_to("study-participant")
-    browser.press(MARKUP, Keys.ENTER)
-    browser.wait_text(f"{MARKUP}, slot 1")
-
-    daemon.game("study_begin", step=step_of(daemon)["id"])
-    browser.wait_text("hidden: blinded")
-    plots = "(await import('/panels/console.js')).panels.get('p1').plots"
-    assert browser.run(f"return {plots}.camera.rows") == []
-    assert not {"near", "far", "fixed", "Goal"} & set(browser.text().split())
-
-    browser.tab_to("Redo a game")
-    browser.press(Keys.ENTER, Keys.TAB, "a sneeze", Keys.ENTER)
-    browser.wait_text("will be played again")
-    [(status, reason)] = daemon.query("SELECT status, reason FROM trials")
-    assert status == "spoiled" and "a sneeze" in reason
-
-    browser.tab_to("Roster")
-    browser.press(Keys.ENTER)
-    browser.tab_to("replace-reason")
-    browser.press("felt unwell", Keys.TAB, Keys.DOWN, Keys.TAB, Keys.ENTER)
-    browser.wait_text(f"1. {MARKUP}: replaced")
-    [(excluded,)] = daemon.query("SELECT excluded FROM sessions WHERE participant = ?", MARKUP)
-    assert "felt unwell" in excluded
-    assert browser.overflow()[0] == 0 and not browser.has_markup()
+    daemon.control("study_start", participant="P01")
+    browser.open(daemon, "/game/")
+    game = press_start(browser, daemon, "play")
+    browser.wait(".hud")
+    daemon.kill()
+    daemon.start()
+    browser.wait("[data-kind=play]")
+    assert not {"near", "far", "fixed"} & set(browser.text().split())
+    assert browser.run("return getComputedStyle(document.querySelector('canvas')).opacity") == "0"
+    assert press_start(browser, daemon, "play")["number"] == game["number"]
+    wait_for(lambda: daemon.query(TRIALS) == [("spoiled",), ("open",)])
+    assert len(daemon.query("SELECT DISTINCT condition FROM trials")) == 1
+    assert daemon.station()["blinded"]
+    browser.forgive_outage()

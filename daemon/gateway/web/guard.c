@@ -129,6 +129,10 @@ static struct verdict find_socket(const char *path)
 static struct verdict find_file(const char *path)
 {
     struct verdict verdict = {.status = 200, .route = ROUTE_PAGE};
+    if (strcmp(path, "/console/report") == 0)
+        verdict.route = ROUTE_REPORT;
+    if (strcmp(path, "/console/csv") == 0)
+        verdict.route = ROUTE_CSV;
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
         if (strcmp(path, libraries[i].path) == 0) {
             verdict.route = ROUTE_LIBRARY;

@@ -10,6 +10,8 @@ enum route {
     ROUTE_CONTROL,
     ROUTE_PAGE,    /* a file or folder under the pages */
     ROUTE_LIBRARY, /* a file of Debian's */
+    ROUTE_REPORT,  /* a stored session's */
+    ROUTE_CSV,
 };
 
 /* What a request says, decoded. A part that is absent is "". */

@@ -7,30 +7,29 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define PART_MOST_BYTES 512
+#define PAGE_POLICY                                                                                \
+    "content-security-policy: default-src 'none'; script-src 'self'; style-src 'self'; "           \
+    "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; "                    \
+    "frame-ancestors 'none'\r\n"
 
-static const struct lws_protocol_vhost_options
-    no_referrer = {.name = "referrer-policy:", .value = "no-referrer"},
-    no_sniffing = {.next = &no_referrer, .name = "x-content-type-options:", .value = "nosniff"},
-    no_embedding = {
-        .next = &no_sniffing, .name = "cross-origin-resource-policy:", .value = "same-origin"};
+static const struct lws_protocol_vhost_options no_referrer = {.name = "referrer-policy:",
+                                                              .value = "no-referrer"},
+                                               no_sniffing = {.next = &no_referrer,
+                                                              .name = "x-content-type-options:",
+                                                              .value = "nosniff"};
 
 const struct lws_protocol_vhost_options http_security_headers = {
-    .next = &no_embedding,
-    .name = "content-security-policy:",
-    .value = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-             "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-};
+    .next = &no_sniffing, .name = "cross-origin-resource-policy:", .value = "same-origin"};
 
 /* One that is too long reads as something that no rule accepts, never as absent. */
 static const char *header(struct lws *wsi, enum lws_token_indexes which,
-                          char buffer[PART_MOST_BYTES])
+                          char buffer[HTTP_PART_MOST_BYTES])
 {
     buffer[0] = '\0';
-    return lws_hdr_copy(wsi, buffer, PART_MOST_BYTES, which) < 0 ? "?" : buffer;
+    return lws_hdr_copy(wsi, buffer, HTTP_PART_MOST_BYTES, which) < 0 ? "?" : buffer;
 }
 
-static const char *path_of(struct lws *wsi, char buffer[PART_MOST_BYTES])
+static const char *path_of(struct lws *wsi, char buffer[HTTP_PART_MOST_BYTES])
 {
     bool head = lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI) > 0;
     return header(wsi, head ? WSI_TOKEN_HEAD_URI : WSI_TOKEN_GET_URI, buffer);
@@ -56,8 +55,8 @@ static const char *local_address(struct lws *wsi, char buffer[INET6_ADDRSTRLEN])
 
 struct verdict http_judge(struct lws *wsi, const struct web_settings *settings, bool upgrade)
 {
-    char path[PART_MOST_BYTES], host[PART_MOST_BYTES], origin[PART_MOST_BYTES];
-    char token[PART_MOST_BYTES], address[INET6_ADDRSTRLEN];
+    char path[HTTP_PART_MOST_BYTES], host[HTTP_PART_MOST_BYTES], origin[HTTP_PART_MOST_BYTES];
+    char token[HTTP_PART_MOST_BYTES], address[INET6_ADDRSTRLEN];
     struct visit visit = {
         .path = path_of(wsi, path),
         .host = header(wsi, WSI_TOKEN_HOST, host),
@@ -88,13 +87,15 @@ int http_refuse(struct lws *wsi, unsigned status, const char *reason)
     return -1;
 }
 
-int http_serve(struct lws *wsi, const struct web_settings *settings, const char *pages)
+int http_send_file(struct lws *wsi, const char *file, const char *type, const char *headers)
 {
-    struct verdict verdict = http_judge(wsi, settings, false);
-    if (verdict.status != HTTP_STATUS_OK)
-        return http_refuse(wsi, verdict.status, verdict.reason);
+    int status = lws_serve_http_file(wsi, file, type, headers, (int)strlen(headers));
+    return status < 0 || (status > 0 && lws_http_transaction_completed(wsi)) ? -1 : 0;
+}
 
-    char path[PART_MOST_BYTES], page[PATH_MAX];
+int http_serve_page(struct lws *wsi, struct verdict verdict, const char *pages)
+{
+    char path[HTTP_PART_MOST_BYTES], page[PATH_MAX];
     snprintf(page, sizeof page, "%s%s%s", pages, path_of(wsi, path),
              verdict.content_type ? "" : "/index.html");
     const char *file = verdict.library ? verdict.library : page;
@@ -105,6 +106,5 @@ int http_serve(struct lws *wsi, const struct web_settings *settings, const char 
                                            : "There is no such page.");
 
     const char *type = verdict.content_type ? verdict.content_type : "text/html; charset=utf-8";
-    int status = lws_serve_http_file(wsi, file, type, NULL, 0);
-    return status < 0 || (status > 0 && lws_http_transaction_completed(wsi)) ? -1 : 0;
+    return http_send_file(wsi, file, type, PAGE_POLICY);
 }

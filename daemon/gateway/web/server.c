@@ -7,6 +7,7 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
+#include "daemon/gateway/web/downloads.h"
 #include "daemon/gateway/web/http.h"
 #include "daemon/gateway/web/listener.h"
 #include "daemon/gateway/web/outbox.h"
@@ -46,6 +47,7 @@ struct web {
     int listener;
     uv_poll_t arrivals;
     LIST_HEAD(, client) clients;
+    struct download downloads[DOWNLOADS_MOST];
     uint64_t last_id;
     unsigned connections, watchers;
     bool stopping;
@@ -144,6 +146,17 @@ static int confirm_upgrade(struct web *web, struct lws *wsi, const char *protoco
     return verdict.status == HTTP_STATUS_OK ? 0 : http_refuse(wsi, verdict.status, verdict.reason);
 }
 
+static int serve(struct web *web, struct lws *wsi)
+{
+    struct verdict verdict = http_judge(wsi, web->settings, false);
+    if (verdict.status != HTTP_STATUS_OK)
+        return http_refuse(wsi, verdict.status, verdict.reason);
+    if (verdict.route == ROUTE_REPORT || verdict.route == ROUTE_CSV)
+        return download_begin(web->downloads, wsi, verdict.route, web->settings->database,
+                              web->loop);
+    return http_serve_page(wsi, verdict, web->pages);
+}
+
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *client, void *in,
                     size_t size)
 {
@@ -156,9 +169,12 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *cli
     case LWS_CALLBACK_WSI_DESTROY:
         /* The library's own pipe also ends here, without having been counted. */
         web->connections -= lws_get_opaque_user_data(wsi) == web;
+        download_cancel(web->downloads, wsi);
         return 0;
     case LWS_CALLBACK_HTTP:
-        return http_serve(wsi, web->settings, web->pages);
+        return serve(web, wsi);
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+        return download_send(web->downloads, wsi);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
         return confirm_upgrade(web, wsi, in);
     case LWS_CALLBACK_RAW_ADOPT: /* CONNECT */

@@ -13,6 +13,7 @@ struct web_settings {
     const char *address;        /* HOST:PORT */
     const char *more_hosts;     /* further names for Host and Origin, space-separated; or NULL */
     const char *operator_token; /* opens operator pages, requests and the monitor feed */
+    const char *database;       /* only affectlab opens it */
 };
 
 struct web_sink {

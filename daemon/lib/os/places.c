@@ -17,6 +17,7 @@ static const char *const places[] = {
     [PLACE_STUDIES] = DATA_DIR "/studies",
     [PLACE_PAGES] = DATA_DIR "/pages",
     [PLACE_GATEWAY] = HELPER_DIR "/affectd-gateway",
+    [PLACE_AFFECTLAB] = BIN_DIR "/affectlab",
 };
 
 /* The tree may have been staged or moved: what precedes BIN_DIR's own part is the real prefix. */

@@ -7,6 +7,7 @@ enum place {
     PLACE_STUDIES, /* conf/studies */
     PLACE_PAGES,   /* daemon/gateway/web/pages */
     PLACE_GATEWAY, /* the program itself */
+    PLACE_AFFECTLAB,
 };
 
 /* Free the result. */

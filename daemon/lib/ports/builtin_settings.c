@@ -1,10 +1,12 @@
 /* The keys of the replay and sim sources. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "daemon/lib/ports/playback.h"
 #include "daemon/lib/ports/source_values.h"
+#include "model/base/memory.h"
 
 #define SPEED_LEAST 0.01
 #define SPEED_MOST 1e6
@@ -56,6 +58,19 @@ static const struct affectd_key replay_keys[] = {
 
 const struct builtin_source replay_builtin = {"replay", replay_keys, finish_replay};
 
+/* Reads "fog=0.2, height=0". */
+static int add_effects(const struct source_settings *settings, struct player_traits *traits,
+                       struct problem *problem)
+{
+    const char *text = source_text(settings, "effects");
+    char *list = text ? text_copy(text) : NULL, *rest = list;
+    int status = 0;
+    while (rest && !status)
+        status = player_add_effect(traits, strsep(&rest, ","), problem) ? 0 : -1;
+    free(list);
+    return status;
+}
+
 struct player_settings source_player_settings(const struct source_settings *settings)
 {
     struct player_settings player = player_settings_for((uint64_t)source_number(settings, "seed"));
@@ -65,6 +80,7 @@ struct player_settings source_player_settings(const struct source_settings *sett
     player.motion_per_minute = source_number(settings, "motion");
     struct problem already_checked;
     script_parse(source_text(settings, "script"), &player.script, &already_checked);
+    add_effects(settings, &player.traits, &already_checked);
     return player;
 }
 
@@ -75,6 +91,8 @@ static int finish_sim(struct source_settings *settings, struct section *section,
     struct script script;
     if (script_parse(source_text(settings, "script"), &script, problem) < 0)
         return section_blame(section, "script", problem);
+    if (add_effects(settings, &(struct player_traits){0}, problem) < 0)
+        return section_blame(section, "effects", problem);
     return check_speed(settings, section, problem);
 }
 
@@ -83,6 +101,7 @@ static const struct affectd_key sim_keys[] = {
     AFFECTD_KEY("speed", AFFECTD_KEY_TEXT, .preset_text = "1"),
     AFFECTD_KEY("head_start", AFFECTD_KEY_NUMBER, .most = 7 * 86400),
     AFFECTD_KEY("script", AFFECTD_KEY_TEXT, .preset_text = "waves"),
+    AFFECTD_KEY("effects", AFFECTD_KEY_TEXT),
     AFFECTD_KEY("rate", AFFECTD_KEY_NUMBER, .preset = GRID_RATE_HZ, .least = 16, .most = 2000),
     AFFECTD_KEY("noise", AFFECTD_KEY_NUMBER, .preset = 1, .most = 100),
     AFFECTD_KEY("motion", AFFECTD_KEY_NUMBER, .most = 60),

@@ -1,6 +1,7 @@
 host_sources += files(
   'archive.c',
   'batch.c',
+  'blinding.c',
   'database.c',
   'labels.c',
   'recorder.c',

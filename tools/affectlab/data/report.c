@@ -19,6 +19,7 @@ static const struct poptOption options[] = {
     {"out", 'o', POPT_ARG_STRING, &out, 0, "the page to write (default: session-N.html)", "FILE"},
     {"from", 0, POPT_ARG_DOUBLE, &from, 0, "show only from this time", "S"},
     {"to", 0, POPT_ARG_DOUBLE, &to, 0, "show only up to this time", "S"},
+    BLIND_OPTION,
     POPT_TABLEEND,
 };
 
@@ -35,6 +36,8 @@ static void add_facts(struct report *report, const json_t *session)
 {
     if (row_integer(session, "simulated"))
         report_warning(report, "Simulated: no person was recorded.");
+    if (row_integer(session, "blinded"))
+        report_warning(report, "Blinded: conditions, controls and estimates are left out.");
     if (row_text(session, "excluded"))
         report_warning(report, "Excluded: %s", row_text(session, "excluded"));
     bool start_unknown =

@@ -6,7 +6,9 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "daemon/lib/store/blinding.h"
 #include "daemon/lib/store/unsaved.h"
+#include "daemon/lib/study/file.h"
 #include "model/base/memory.h"
 #include "model/base/names.h"
 
@@ -43,6 +45,31 @@ static void explain_no_participant(const json_t *sessions, struct problem *probl
     free(labels);
 }
 
+/* What cannot be read counts as blinded. */
+static bool is_blinded(sqlite3 *database, const json_t *session)
+{
+    struct problem unused;
+    json_t *files = blinding_study_files(database, row_integer(session, "session"), &unused);
+    bool blinded = !files;
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        struct study *study = study_parse("", json_string_value(json_array_get(files, i)), &unused);
+        blinded |= !study || study->blinded;
+        study_free(study);
+    }
+    json_decref(files);
+    return blinded;
+}
+
+static int keep_blind(sqlite3 *database, json_t *sessions, struct problem *problem)
+{
+    for (size_t i = 0; i < json_array_size(sessions); i++)
+        if (is_blinded(database, json_array_get(sessions, i))) {
+            json_object_set_new(json_array_get(sessions, 0), "blinded", json_integer(1));
+            return blinding_apply(database, problem);
+        }
+    return 0;
+}
+
 json_t *selection_sessions(sqlite3 *database, struct problem *problem)
 {
     warn_of_unsaved(selection.database);
@@ -64,6 +91,8 @@ json_t *selection_sessions(sqlite3 *database, struct problem *problem)
         explain_no_participant(all, problem);
         json_decrefp(&chosen);
     }
+    if (selection.blind && keep_blind(database, chosen, problem) != 0)
+        json_decrefp(&chosen);
     json_decref(all);
     if (!chosen)
         problem_prefix(problem, "%s: ", selection.database);

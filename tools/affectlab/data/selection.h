@@ -9,6 +9,7 @@
 struct selection {
     char *database, *participant;
     long long session; /* SELECTION_ALL unless given */
+    int blind;
 };
 
 #define SELECTION_ALL (-1)
@@ -28,11 +29,17 @@ extern struct selection selection;
     {                                                                                              \
         "participant", 'p', POPT_ARG_STRING, &selection.participant, 0, help, "CODE"               \
     }
+#define BLIND_OPTION                                                                               \
+    {                                                                                              \
+        "blind", 0, POPT_ARG_NONE, &selection.blind, 0,                                            \
+            "leave out what would show a blinded study's arms", NULL                               \
+    }
 
 /* For `if (!selection.database) return selection_misuse();`. */
 int selection_misuse(void);
 /* The chosen rows of `sessions`, each with `label`: its archive_participant. Fails if a session or
- * participant was named and there is none. */
+ * participant was named and there is none. With --blind, if one is from a blinded study, the first
+ * has `blinded` and the connection is blinded: see blinding_apply. */
 json_t *selection_sessions(sqlite3 *database, struct problem *problem);
 
 /* The database, held against daemons and other writers. */

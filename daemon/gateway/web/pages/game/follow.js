@@ -1,12 +1,13 @@
 // The follow camera, as weighted constraints on its position.
 
 /** @typedef {{distance: number, height: number, coherence: number}} Profile */
-/** @typedef {Profile & {smoothing: number}} Steering */
+/** @typedef {Profile & {smoothing: number, fog: number}} Steering `fog` is from 0 to 1 */
 
 const REFERENCE_FRAME_S = 0.2;
 
 /** @param {Profile} profile @returns {Steering} */
 export const withSmoothing = (profile) => ({
+  fog: 0,
   ...profile,
   smoothing: -REFERENCE_FRAME_S / Math.log(profile.coherence),
 });

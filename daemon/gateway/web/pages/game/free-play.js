@@ -1,49 +1,69 @@
 import { box, button, element, labelled, query } from "../shared/dom.js";
+import { HOME, withSmoothing } from "./follow.js";
 import { forControl } from "./keys.js";
 import { GAME_S, INSTRUCTIONS } from "./stage.js";
 import { VARIANTS } from "./variants.js";
 
 const MOST_SECONDS = 3600;
+const MOST_MAZE = 2 ** 31;
 
-/** @param {string} name @param {number} usual @param {number} most */
+/** NaN for a bad one. @param {string} name @param {number} usual @param {number} most */
 function numberInAddress(name, usual, most) {
-  const value = Number(query.get(name));
-  return value >= 1 && value <= most ? value : usual;
+  const value = Number(query.get(name) ?? usual);
+  return value >= 1 && value <= most ? value : NaN;
+}
+
+const VARIANT = query.get("variant")?.trim().toLowerCase() ?? VARIANTS[0].name;
+const SECONDS = numberInAddress("seconds", GAME_S, MOST_SECONDS);
+const MAZE = Math.floor(numberInAddress("maze", 1, MOST_MAZE));
+
+/** Another game than the address asks for would be stored as if it had been meant. */
+function mistakeInAddress() {
+  if (!VARIANTS.some(({ name }) => name === VARIANT))
+    return `There is no variant "${VARIANT}". Use adaptive, or 1 to ${VARIANTS.length - 1}.`;
+  if (!SECONDS) return `"seconds" must be a number from 1 to ${MOST_SECONDS}.`;
+  return MAZE ? "" : `"maze" must be a number from 1 to ${MOST_MAZE}.`;
 }
 
 /** Maze-Ball outside a study: a menu, a pause key, and one trial per game. */
 export class FreePlay {
-  /** Called when a game has run to its end. */
-  onEnd = (/** @type {import("./stage.js").Result} */ result) => this.showMenu(result);
   #variant = element("select", { id: "variant" });
   #sound = element("input", { type: "checkbox", checked: true });
   /** The round that this class began. @type {import("./stage.js").Round | null} */
   #round = null;
   #best = 0;
+  /** Counts calls of `abandon`, which also call off a game that is still being prepared. */
+  #abandoned = 0;
   #stage;
+  #host;
   #requests;
 
   /**
    * @param {import("./stage.js").Stage} stage
-   * @param {import("../shared/requests.js").Requests} requests
+   * @param {import("./daemon-host.js").DaemonHost} host
    */
-  constructor(stage, requests) {
+  constructor(stage, host) {
     this.#stage = stage;
-    this.#requests = requests;
+    this.#host = host;
+    this.#requests = host.requests;
     for (const { label, name } of VARIANTS)
-      this.#variant.add(new Option(label, name, false, name === query.get("variant")));
+      this.#variant.add(new Option(label, name, false, name === VARIANT));
     addEventListener("keydown", (event) => {
-      if (["Escape", "KeyP"].includes(event.code) && !event.repeat && !forControl(event))
-        this.#pause(!stage.paused);
+      const pauses =
+        event.code === "Escape" || event.key.toLowerCase() === "p" || event.code === "KeyP";
+      if (pauses && !event.repeat && !forControl(event)) this.#pause(!stage.paused);
     });
     addEventListener("pagehide", () => this.#giveUp("the page was closed"));
     document.addEventListener("visibilitychange", () => {
-      if (document.hidden || stage.automatic) this.#pause(document.hidden);
+      if (document.hidden) this.#pause(true);
     });
   }
 
   /** @param {import("./stage.js").Result} [result] */
   showMenu(result) {
+    const mistake = mistakeInAddress();
+    if (mistake)
+      return this.#show("Check this page's address", element("p", { role: "alert" }, mistake));
     const start = button(result ? "Play again" : "Play", () => this.play(), "primary");
     const words = result
       ? `Tokens: ${result.tokens}. Hits: ${result.hits}. Best score: ${this.#best}.`
@@ -59,21 +79,43 @@ export class FreePlay {
 
   async play() {
     this.abandon("another game began");
+    if (mistakeInAddress()) return this.showMenu();
     const { name, camera, lowWalls } = VARIANTS[this.#variant.selectedIndex];
-    const seconds = numberInAddress("seconds", GAME_S, MOST_SECONDS);
-    const maze = Math.floor(numberInAddress("maze", 1, 2 ** 31));
-    this.#round = { seconds, maze, camera, lowWalls, sound: this.#sound.checked };
+    const abandoned = this.#abandoned;
     if (camera) this.#requests.notify("fixed", { camera });
+    else await this.#adaptFromHome();
+    if (abandoned !== this.#abandoned) return;
+    this.#round = { seconds: SECONDS, maze: MAZE, camera, lowWalls, sound: this.#sound.checked };
     this.#requests.notify("trial_start", { condition: name });
     const result = await this.#stage.play(this.#round);
     if (!result) return;
-    this.#end({ data: { ...result, automatic: this.#stage.automatic || undefined } });
-    if (!this.#stage.automatic) this.#best = Math.max(this.#best, result.score);
-    this.onEnd(result);
+    this.#end({ data: result });
+    this.#best = Math.max(this.#best, result.score);
+    this.showMenu(result);
+  }
+
+  /** Whatever the last game left behind, every adaptive game starts alike. */
+  async #adaptFromHome() {
+    const requests = this.#requests;
+    try {
+      /** @type {{ranges: Record<string, {home: number}>}} */
+      const { ranges } = await requests.ask("ranges");
+      const camera = Object.fromEntries(
+        Object.entries(ranges).map(([name, { home }]) => [name, home]),
+      );
+      await Promise.all([
+        requests.ask("fixed", { camera }),
+        requests.ask("fixed", { camera: null }),
+      ]);
+      this.#host.expect(withSmoothing({ ...HOME, ...camera }));
+    } catch {
+      requests.notify("fixed", { camera: null });
+    }
   }
 
   /** @param {string} reason */
   abandon(reason) {
+    this.#abandoned++;
     if (!this.#round) return;
     this.#pause(false);
     this.#stage.abandon();

@@ -1,18 +1,16 @@
+import { now } from "../shared/clock.js";
 import { box, element } from "../shared/dom.js";
-import { now } from "../shared/socket.js";
 import { autopilot } from "./autopilot.js";
 import { FollowCamera, withSmoothing } from "./follow.js";
 import { Hud } from "./hud.js";
-import { Keys } from "./keys.js";
+import { Keys, letterKeys } from "./keys.js";
 import { Maze } from "./maze.js";
 import { playSound } from "./sound.js";
-import { CameraFeed } from "./steering.js";
 import { View } from "./view.js";
 import { STEP_S, World } from "./world.js";
 
 export const GAME_S = 90;
-export const INSTRUCTIONS =
-  "Roll with the arrow keys. Gather gold, quickly for a streak, and keep away from the red zombies.";
+export const INSTRUCTIONS = `Roll with the arrow keys, or ${await letterKeys()}. Gather gold, quickly for a streak, and keep away from the red zombies.`;
 const SHOWN_EVERY_S = 0.25;
 const LONGEST_FRAME_S = 1;
 /** Over one frame, since messages may only be waiting behind a slow one. */
@@ -23,24 +21,33 @@ const LOST_LONGEST_S = 1.5 * LONGEST_FRAME_S;
  * @property {number} seconds
  * @property {boolean} lowWalls
  * @property {number} [maze] the level's seed
- * @property {import("./follow.js").Profile | null} [camera] used instead of the daemon's
+ * @property {import("./follow.js").Profile | null} [camera] used instead of the host's
  * @property {boolean} [sound]
+ * @property {Record<string, string>} [words] a study's own
  */
 /** @typedef {{score: number, tokens: number, hits: number, maze: number, seed: number}} Result */
 
-/** Runs rounds of Maze-Ball under the daemon's camera, and reports what happens in them. */
+/**
+ * @typedef {object} Host whatever steers the game, and hears what happens in it
+ * @property {import("./follow.js").Steering} steering read every frame
+ * @property {boolean} [lost] whether that has gone stale
+ * @property {(values: Record<string, number>) => void} shown the controls on screen, a few times a second
+ * @property {(name: string, value: number, data: object) => void} event
+ */
+
+/** Runs rounds of Maze-Ball under its host's controls. */
 export class Stage {
   keys = new Keys();
   follow = new FollowCamera();
   world = new World(new Maze(1), GAME_S, 1);
-  /** Whether the ball plays by itself. */
+  /** Whether the ball plays by itself. The host then hears of no events. */
   automatic = false;
   paused = false;
   /** The one being played. @type {Round | null} */
   round = null;
   /** Where menus and questions go. */
   card = box("card");
-  /** Called in a round that has gone on without the daemon's camera. */
+  /** Called in a round that has gone on without the host's controls. */
   onCameraLost = () => {};
   #lostS = 0;
   #hud = new Hud();
@@ -49,15 +56,11 @@ export class Stage {
   #frame = 0;
   #owedS = 0;
   #shownAt = 0;
-  #requests;
-  #feed;
+  #fog = box("fog");
+  #host;
 
-  /**
-   * @param {HTMLElement} root
-   * @param {import("../shared/requests.js").Requests} requests
-   * @param {string} station
-   */
-  constructor(root, requests, station) {
+  /** @param {HTMLElement} root @param {Host} host */
+  constructor(root, host) {
     const canvas = element("canvas", { role: "img", ariaLabel: "The maze" });
     try {
       this.view = new View(canvas);
@@ -67,9 +70,8 @@ export class Stage {
       );
       throw error;
     }
-    this.#requests = requests;
-    this.#feed = new CameraFeed(station);
-    root.append(canvas, this.#hud.root, this.card);
+    this.#host = host;
+    root.append(canvas, this.#fog, this.#hud.root, this.card);
     this.#hud.root.hidden = true;
     this.view.build(this.world.maze, false);
     new ResizeObserver(() => this.view.draw(this.world, this.follow, 0)).observe(canvas);
@@ -84,6 +86,7 @@ export class Stage {
     this.round = round;
     this.#lostS = 0;
     this.follow.step(world.ball, this.#steering(), Infinity);
+    this.#hud.label(round.words);
     this.#hud.root.hidden = false;
     this.pause(false);
     return new Promise((resolve) => {
@@ -91,10 +94,16 @@ export class Stage {
         cancelAnimationFrame(this.#frame);
         this.round = null;
         this.#hud.root.hidden = true;
+        this.#fog.style.removeProperty("--fog");
         const { score, collected, hits } = world;
         resolve(complete ? { score, tokens: collected, hits, maze, seed } : null);
       };
     });
+  }
+
+  /** Flashes the screen, as a hit does. */
+  flash() {
+    this.#hud.flash();
   }
 
   abandon() {
@@ -112,7 +121,7 @@ export class Stage {
   }
 
   #steering() {
-    return this.round?.camera ? withSmoothing(this.round.camera) : this.#feed.steering;
+    return this.round?.camera ? withSmoothing(this.round.camera) : this.#host.steering;
   }
 
   #advance() {
@@ -129,11 +138,13 @@ export class Stage {
     this.#owedS %= STEP_S;
     this.view.draw(world, this.follow, seconds);
     this.#hud.show(world);
+    const fog = Math.min(Math.max(steering.fog, 0), 1);
+    this.#fog.style.setProperty("--fog", fog.toFixed(2));
     if (now() - this.#shownAt >= SHOWN_EVERY_S) {
       this.#shownAt = now();
-      this.#requests.ask("shown", this.follow.shown).catch(() => {});
+      this.#host.shown({ ...this.follow.shown, fog });
     }
-    this.#lostS = this.#feed.lost ? this.#lostS + seconds : 0;
+    this.#lostS = this.#host.lost ? this.#lostS + seconds : 0;
     if (world.time >= world.seconds) this.#finish(true);
     else if (this.#lostS > LOST_LONGEST_S) this.onCameraLost();
   }
@@ -142,8 +153,8 @@ export class Stage {
   #report(happening) {
     this.view.burst(happening);
     this.#hud.announce(happening);
-    if (this.round?.sound && !this.automatic) playSound(happening, this.world.streak);
-    const data = { score: this.world.score, automatic: this.automatic || undefined };
-    this.#requests.notify("event", { name: happening.name, value: happening.points, data });
+    if (this.automatic) return;
+    if (this.round?.sound) playSound(happening, this.world.streak);
+    this.#host.event(happening.name, happening.points, { score: this.world.score });
   }
 }

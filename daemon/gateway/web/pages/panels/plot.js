@@ -1,5 +1,8 @@
+import { now } from "../shared/clock.js";
 import { box, element, minutes, setText } from "../shared/dom.js";
 
+export const [CYAN, GOLD, PINK] = ["#5ad7f0", "#ffc53d", "#ff7b9c"];
+export const [GREEN, WHITE] = ["#63dd9b", "#e9edf8"];
 const QUIET = "#a2adcb";
 const AXIS_WIDTH = 36;
 /** A longer silence is drawn as a gap. */
@@ -19,31 +22,41 @@ export class Plot {
   markers = [];
   #title = element("h3");
   #reading = element("output");
+  #caption = element("figcaption", {}, this.#title, this.#reading);
   #area = box("plot-area");
   #changed = false;
+  #addedAt = 0;
   /** @type {import("dygraphs").default | undefined} */
   #graph;
   #seconds;
-  #lines;
+  /** @type {Line[]} */
+  #lines = [];
   #range;
 
   /** @param {string} title @param {number} seconds @param {Line[]} lines
    * @param {[number, number]} [range] */
   constructor(title, seconds, lines, range) {
     this.#seconds = seconds;
-    this.#lines = lines;
     this.#range = range;
+    this.title = title;
+    this.lines = lines;
+    this.#reading.ariaLive = "off";
+    this.root = element("figure", { className: "plot" }, this.#caption, this.#area);
+    new ResizeObserver(() => this.#graph?.resize()).observe(this.#area);
+  }
+
+  /** Other lines than before start the plot afresh. @param {Line[]} lines */
+  set lines(lines) {
+    if (JSON.stringify(lines) === JSON.stringify(this.#lines)) return;
+    this.#lines = lines;
+    this.clear();
     const keys = lines.map(({ name, color, dashed }) => {
       const key = element("small", { className: dashed ? "key dashed" : "key" }, name);
       key.style.setProperty("--line", color);
       return key;
     });
-    this.title = title;
-    this.#reading.ariaLive = "off";
-    const caption = element("figcaption", {}, this.#title, this.#reading);
-    caption.append(...(keys.length > 1 ? keys : []));
-    this.root = element("figure", { className: "plot" }, caption, this.#area);
-    new ResizeObserver(() => this.#graph?.resize()).observe(this.#area);
+    const named = keys.length > 1 || this.#range;
+    this.#caption.replaceChildren(this.#title, this.#reading, ...(named ? keys : []));
   }
 
   /** @param {string} text */
@@ -60,12 +73,14 @@ export class Plot {
   add(time, ...values) {
     const last = this.rows.at(-1)?.[0] ?? time;
     if (time < last) this.clear();
-    else if (time - last > GAP_S) this.rows.push([last, ...values.map(() => NaN)]);
+    else if (Math.min(time - last, now() - this.#addedAt) > GAP_S)
+      this.rows.push([last, ...values.map(() => NaN)]);
     this.rows.push([time, ...values.map((value) => value ?? NaN)]);
     const oldest = time - this.#seconds;
     while (this.rows[0][0] < oldest) this.rows.shift();
     while (this.markers[0]?.time < oldest) this.markers.shift();
     this.#changed = true;
+    this.#addedAt = now();
   }
 
   clear() {
@@ -80,7 +95,7 @@ export class Plot {
     const roomy = this.#area.clientWidth && this.#area.clientHeight;
     if (!this.#changed || !this.rows.length || !roomy) return;
     this.#changed = false;
-    const start = Math.max(0, this.rows[this.rows.length - 1][0] - this.#seconds);
+    const start = Math.max(this.rows[0][0], this.rows[this.rows.length - 1][0] - this.#seconds);
     const dateWindow = /** @type {[number, number]} */ ([start, start + this.#seconds]);
     if (this.#graph) return this.#graph.updateOptions({ file: this.rows, dateWindow });
     const surface = box("plot-surface");

@@ -1,48 +1,68 @@
-import { box, figure } from "../shared/dom.js";
+import { box, figure, significant } from "../shared/dom.js";
 import { subscribe } from "../shared/socket.js";
-import { Plot } from "./plot.js";
-import { isBlinded } from "./status.js";
+import { CYAN, GOLD, GREEN, PINK, Plot, WHITE } from "./plot.js";
+import { hasSignal, isBlinded } from "./status.js";
 
-const [CYAN, GOLD, PINK, GREEN, WHITE] = ["#5ad7f0", "#ffc53d", "#ff7b9c", "#63dd9b", "#e9edf8"];
 const PULSE_S = 8;
 const HALF_SAMPLE_S = 1 / 64;
-const HISTORY_S = 90;
 const SLOW_STEP_S = 0.25;
+/** About one breath, which would otherwise swing the line. */
+const BEATS_AVERAGED = 5;
+const BEATS_STALE_S = 3;
 const DRAW_MS = 125;
-const AXES = ["distance", "height", "coherence"];
+/** More than this many get a plot of double width. */
+const FEW_CONTROLS = 4;
+const GOLDEN_ANGLE = 137.5;
 
 /** @param {string[]} names @param {string[]} colors */
-const lines = (names, colors) => names.map((name, index) => ({ name, color: colors[index] }));
+const lines = (names, colors) =>
+  names.map((name, at) => ({ name, color: colors[at] ?? `hsl(${at * GOLDEN_ANGLE}, 70%, 72%)` }));
 
 /** @param {Plot} plot @param {number} time */
 const due = (plot, time) => Math.abs(time - (plot.rows.at(-1)?.[0] ?? -Infinity)) >= SLOW_STEP_S;
 
-/** One station's live plots. */
+/** What it would be with every control midway.
+ * @param {import("./status.js").Estimate | undefined} estimate */
+export const bodyAlone = (estimate) =>
+  estimate?.body_part == null ? null : 1 / (1 + Math.exp(-estimate.body_part));
+
+/** One station's live plots, of the signals and controls that it has. */
 export class StationPlots {
-  pulse = new Plot("Pulse", PULSE_S, lines(["bvp"], [PINK]));
-  skin = new Plot("Skin conductance", HISTORY_S, lines(["sc"], [GREEN]));
-  estimate = new Plot(
-    "Estimate",
-    HISTORY_S,
-    [
-      { name: "estimate", color: CYAN },
-      { name: "goal", color: WHITE, dashed: true },
-    ],
-    [0, 1],
-  );
-  parts = new Plot("Its two parts", HISTORY_S, lines(["body", "camera"], [PINK, GOLD]));
-  camera = new Plot("Camera", HISTORY_S, lines(AXES, [CYAN, GOLD, PINK]), [0, 1]);
-  affect = new Plot("Arousal", HISTORY_S, lines(["arousal", "valence"], [GOLD, CYAN]), [-1, 1]);
   /** The state whose estimate is plotted; else the goal's first. @type {string | null} */
   chosenState = null;
-  #slow = [this.skin, this.estimate, this.parts, this.camera, this.affect];
-  root = box("plots", this.pulse.root, ...this.#slow.map((plot) => plot.root));
+  /** The newest that was plotted. @type {number | null} */
+  bpm = null;
   #plottedState = "";
   #session = -1;
   #blinded = true;
+  /** The newest. @type {{time: number, interval: number}[]} */
+  #beats = [];
   #turn = 0;
+  #slow;
+  #brief;
 
-  constructor() {
+  /** @param {boolean} brief only the steps from body to controls, and in their order */
+  constructor(brief = false) {
+    const seconds = brief ? 60 : 90;
+    const estimateLines = [
+      { name: "body alone", color: CYAN },
+      ...(brief ? [] : [{ name: "with controls", color: GOLD }]),
+      { name: "goal", color: WHITE, dashed: true },
+    ];
+    this.pulse = new Plot("Pulse", PULSE_S, lines(["bvp"], [PINK]));
+    this.heart = new Plot("Heart rate", seconds, lines(["bpm"], [PINK]));
+    this.skin = new Plot("Skin conductance", seconds, lines(["sc"], [GREEN]));
+    this.estimate = new Plot("Estimate", seconds, estimateLines, [0, 1]);
+    this.controls = new Plot("Controls", seconds, [], [0, 1]);
+    this.affect = new Plot(
+      "Arousal",
+      seconds,
+      lines(["arousal", "valence"], [GOLD, CYAN]),
+      [-1, 1],
+    );
+    this.#slow = [this.heart, this.skin, this.estimate, this.controls, this.affect];
+    this.#brief = brief;
+    this.root = box("plots", this.pulse.root, ...this.#slow.map((plot) => plot.root));
     setInterval(() => {
       if (document.hidden) return;
       this.pulse.draw();
@@ -61,31 +81,54 @@ export class StationPlots {
     } else if (kind === "beat") {
       const value = this.pulse.rows.find((row) => Math.abs(row[0] - time) <= HALF_SAMPLE_S)?.[1];
       if (value !== undefined) this.pulse.markers.push({ time, value, color: WHITE });
+      if (message.interval) this.#beats = [...this.#beats, message].slice(-BEATS_AVERAGED);
     } else if (kind === "event" && message.name !== "token") {
-      const hit = message.name === "zombie_hit";
-      this.skin.markers.push({
-        time,
-        color: hit ? "#ff3545" : "#66739f",
-        text: hit ? "" : message.name,
-      });
-    } else if (kind === "camera" && !this.#blinded && due(this.camera, time)) {
-      this.camera.add(time, ...AXES.map((axis) => message.unit[axis]));
-      this.camera.reading = AXES.map((axis) =>
-        figure(message[axis], axis === "coherence" ? 2 : 1),
-      ).join(" · ");
+      this.#mark(time, message.name);
+    } else if (kind === "camera" && !this.#blinded && due(this.controls, time)) {
+      this.#showControls(message);
     }
+  }
+
+  /** @param {number} time @param {string} name */
+  #mark(time, name) {
+    const hit = name === "zombie_hit";
+    const marker = { time, color: hit || name === "fright" ? "#ff3545" : "#66739f" };
+    const labelled = this.heart.root.hidden ? this.skin : this.heart;
+    for (const plot of [this.heart, this.skin, this.estimate, this.controls])
+      plot.markers.push({ ...marker, text: plot === labelled && !hit ? name : "" });
+  }
+
+  /** @param {{time: number, unit: Record<string, number>, controls: Record<string, number>}} message */
+  #showControls({ time, unit, controls }) {
+    if (this.#brief && "height" in unit && "fog" in unit)
+      unit = { "camera height": unit.height, fog: unit.fog };
+    const names = Object.keys(unit);
+    const few = names.length <= FEW_CONTROLS;
+    this.controls.lines = lines(names, [GOLD, WHITE, CYAN, PINK, GREEN]);
+    this.controls.root.classList.toggle("wide", !few);
+    this.controls.add(time, ...Object.values(unit));
+    this.controls.reading =
+      few && !this.#brief ? Object.values(controls).map(significant).join(" · ") : "";
   }
 
   /** @param {import("./status.js").Station} station */
   showStatus(station) {
-    const { session, time, affect } = station;
+    const { session, time, affect, quality } = station;
     const blinded = isBlinded(station);
     if (session !== this.#session) for (const plot of [this.pulse, ...this.#slow]) plot.clear();
     this.#session = session;
     this.#blinded = blinded;
-    this.pulse.reading = `${figure(station.heart_rate, 0)} bpm`;
+    // An offline station cannot say what it has, so its plots stay as they were.
+    if (station.online) {
+      this.pulse.root.hidden = this.#brief || !hasSignal(quality.bvp);
+      this.heart.root.hidden = !hasSignal(quality.heart);
+      this.skin.root.hidden = !hasSignal(quality.sc);
+    }
+    this.bpm = this.#heartRate(station);
+    this.heart.add(time, this.bpm);
+    this.heart.reading = `${figure(this.bpm, 0)} bpm`;
     this.skin.reading = `${figure(station.sc, 2)} µS`;
-    this.affect.root.hidden = !affect;
+    this.affect.root.hidden = this.#brief || !affect || !hasSignal(quality.sc);
     if (affect) {
       const proxy = affect.valence_is_proxy ? " (heart-rate proxy)" : "";
       this.affect.add(time, affect.arousal, affect.valence);
@@ -93,28 +136,35 @@ export class StationPlots {
       this.affect.reading = `${figure(affect.arousal, 2)} · ${figure(affect.valence, 2)}`;
     }
     if (!blinded) return this.#showEstimate(station);
-    // A still camera would give away the fixed arm.
-    for (const plot of [this.estimate, this.parts, this.camera]) {
+    // Still controls would give away the fixed arm.
+    for (const plot of [this.estimate, this.controls]) {
       plot.clear();
       plot.reading = "hidden: blinded";
     }
   }
 
+  /** From the beats where there are any, since the status moves only every few seconds.
+   * @param {import("./status.js").Station} station */
+  #heartRate({ time, heart_rate: rate }) {
+    const age = Math.abs(time - (this.#beats.at(-1)?.time ?? Infinity));
+    if (rate === null || age > BEATS_STALE_S || this.#beats.length < BEATS_AVERAGED) return rate;
+    return (60 * BEATS_AVERAGED) / this.#beats.reduce((sum, { interval }) => sum + interval, 0);
+  }
+
   /** @param {import("./status.js").Station} station */
   #showEstimate({ estimates, goal, time }) {
     const known = Object.keys(estimates ?? {});
-    const state = [this.chosenState ?? "", goal.split(" ")[0], ...known].find((name) =>
-      known.includes(name),
-    );
+    const wanted = [this.chosenState, goal?.split(" ")[0], "tension", ...known];
+    const state = wanted.find((name) => name && known.includes(name));
     if (!state || !estimates) return;
-    if (state !== this.#plottedState) for (const plot of [this.estimate, this.parts]) plot.clear();
+    if (state !== this.#plottedState) this.estimate.clear();
     this.#plottedState = state;
-    const { value, target, body_part: body, camera_part: camera } = estimates[state];
-    this.estimate.title = `Estimate of ${state}`;
-    this.estimate.reading = figure(value, 2);
-    this.estimate.add(time, value, target);
-    this.parts.reading = `${figure(body, 2)} · ${figure(camera, 2)}`;
-    this.parts.add(time, body, camera);
+    const { value, target } = estimates[state];
+    const body = bodyAlone(estimates[state]);
+    this.estimate.title = this.#brief && state === "tension" ? "Tension" : `Estimate of ${state}`;
+    const shown = this.#brief ? [body] : [body, value];
+    this.estimate.reading = shown.map((each) => figure(each, 2)).join(" · ");
+    this.estimate.add(time, ...shown, target);
   }
 }
 

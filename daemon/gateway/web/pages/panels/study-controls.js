@@ -1,84 +1,85 @@
-import { box, button, element, form, setLines, setText } from "../shared/dom.js";
-import { field, submit, typed } from "./actions.js";
+import { now } from "../shared/clock.js";
+import { box, button, element, form, setText } from "../shared/dom.js";
+import { isolated } from "../shared/language.js";
+import { field, group, sentence, submit, typed } from "./actions.js";
+import { confirmed } from "./confirm.js";
+import { Roster } from "./roster.js";
+import { takesPart } from "./status.js";
 
-/**
- * @typedef {object} Enrolment
- * @property {string} participant
- * @property {number} slot
- * @property {string} status
- * @property {number} steps_done
- * @property {number} steps
- * @property {string | null} reason
- */
+/** A click so soon after a step began was aimed at the one before. */
+const NEW_STEP_S = 1;
 
 /** A study's progress and roster, with start, skip, stop, redo and replace. */
 export class StudyControls {
-  #title = element("h3");
-  #facts = box("facts");
+  #title = element("h3", { className: "one-line" });
+  #place = element("p");
+  #remark = element("p", { className: "warning" });
   #progress = element("progress", { ariaLabel: "This participant's progress" });
   #participant = field("Participant", "study-participant", { required: true });
+  #notes = field("Notes", "study-notes");
   #slot = field("Slot", "slot", { type: "number", min: "0", title: "0 is a pilot" });
   #game = field("Game", "game", { type: "number", min: "1", placeholder: "newest" });
-  #redoReason = field("Reason", "redo-reason", { required: true });
-  #replaced = element("select", {
-    name: "replaced",
+  #redoReason = field("Reason", "redo-reason", {
     required: true,
-    ariaLabel: "Participant to replace",
+    placeholder: "for redoing a game",
   });
-  #replaceReason = field("Reason", "replace-reason", { required: true });
-  #roster = box("roster");
-  #rosterKey = "";
+  #skip = button("Skip this step", () => this.#skipStep());
+  #stop = button("Stop participant", () => this.#stopParticipant());
+  /** @type {import("./status.js").Station | undefined} */
+  #station;
+  #stepShownAt = 0;
   #actions;
+  #roster;
   #enrol;
-  #running;
-  #skip;
   #redo;
 
   /** @param {import("./actions.js").Actions} actions */
   constructor(actions) {
     this.#actions = actions;
-    this.#enrol = form(
-      () => this.#start(),
-      this.#participant.row,
-      box("line", this.#slot.row, submit("Start participant", "primary")),
-    );
-    this.#skip = button("Skip this step", () => actions.run("study_skip", {}, "Skipped."));
-    const stop = () => actions.run("study_stop", {}, "Stopped. Start the same code to carry on.");
-    this.#running = box("row", this.#skip, button("Stop participant", stop));
-    this.#redo = this.#folded(
-      "Redo a game",
-      form(
-        () => this.#redoGame(),
-        this.#redoReason.row,
-        box("line", this.#game.row, submit("Redo")),
-      ),
-    );
-    const replace = form(
-      () => this.#replace(),
-      this.#replaceReason.row,
-      box("line", this.#replaced, submit("Replace")),
-    );
+    this.#roster = new Roster(actions);
+    const start = box("line", this.#slot.row, submit("Start participant", "primary"));
+    this.#enrol = group(form(() => this.#start(), this.#participant.row, this.#notes.row, start));
+    const redo = box("line", this.#game.row, submit("Redo a game"));
+    this.#redo = group(form(() => this.#redoGame(), this.#redoReason.row, redo));
     this.root = box(
       "controls study",
       this.#title,
-      this.#facts,
+      box("facts", this.#place, this.#remark),
       this.#progress,
       this.#enrol,
-      this.#running,
+      box("row", this.#skip, this.#stop),
       this.#redo,
-      this.#folded("Roster, and replacing a participant", this.#roster, replace),
+      this.#roster.root,
     );
   }
 
-  /** @param {string} summary @param {HTMLElement[]} parts */
-  #folded(summary, ...parts) {
-    return element("details", {}, element("summary", {}, summary), ...parts);
+  async #start() {
+    const [before, slot] = [this.#station, typed(this.#slot)];
+    if (!before) return;
+    const question = `This ends the session of ${isolated(before.participant ?? "")}. Start anyway?`;
+    if (before.recording && before.participant && !(await confirmed(question, "Start"))) return;
+    const fields = {
+      participant: typed(this.#participant),
+      notes: typed(this.#notes),
+      slot: slot && Number(slot),
+    };
+    const used = [this.#participant.input, this.#notes.input, this.#slot.input];
+    const success = "Started. The study sets its own goal and rest.";
+    this.#actions.run("study_start", fields, success, ...used);
   }
 
-  #start() {
-    const slot = typed(this.#slot);
-    const fields = { participant: typed(this.#participant), slot: slot && Number(slot) };
-    this.#actions.run("study_start", fields, "Started.", this.#participant.input, this.#slot.input);
+  #skipStep() {
+    const step = this.#station?.study?.step;
+    if (step) this.#actions.run("study_skip", { step: step.id }, `Skipped the ${step.kind}.`);
+  }
+
+  async #stopParticipant() {
+    const participant = this.#station?.study?.participant ?? "";
+    const question = `End the session of ${isolated(participant)}? An unfinished pair is played again when they come back.`;
+    if (!(await confirmed(question, "End session"))) return;
+    if (this.#station?.study?.participant === participant)
+      this.#actions.run("study_stop", {}, "Stopped. Start the same code to carry on.");
+    else this.#actions.say("The participant changed meanwhile, so nobody was stopped.", "bad");
   }
 
   #redoGame() {
@@ -88,62 +89,34 @@ export class StudyControls {
     this.#actions.run("study_redo", fields, success, this.#redoReason.input, this.#game.input);
   }
 
-  async #replace() {
-    const fields = { participant: this.#replaced.value, reason: typed(this.#replaceReason) };
-    const success = `${fields.participant} is excluded, and their slot is free.`;
-    await this.#actions.run("study_replace", fields, success, this.#replaceReason.input);
-    this.#rosterKey = "";
-  }
-
-  /** @param {import("./status.js").Study | null | undefined} study */
-  show(study) {
+  /** @param {import("./status.js").Station} station */
+  show(station) {
+    const { study } = station;
+    if (study?.step.id !== this.#station?.study?.step.id) this.#stepShownAt = now();
+    this.#station = station;
     this.root.hidden = !study;
     if (!study) return;
-    const { step, participant, game, games, condition } = study;
-    const active = !["idle", "done"].includes(step.kind);
-    setText(this.#title, `${study.title}: ${study.finished} of ${study.participants} finished`);
+    const { step, game, games, condition, repeat_reason: repeatReason } = study;
+    const [active, name] = [takesPart(study), isolated(study.participant ?? "")];
+    const count = `${study.finished} of ${study.participants} finished`;
+    setText(this.#title, `${count}: ${isolated(study.title)}`);
     const place = [
-      study.slot ? `${participant}, slot ${study.slot}` : `${participant}, a pilot`,
+      study.slot ? `${name}, slot ${study.slot}` : `${name}, a pilot`,
       `step ${step.number} of ${step.count}: ${step.kind}`,
       game && `game ${game} of ${games}`,
       condition,
       step.remaining !== null && `${Math.ceil(step.remaining)} s left`,
     ];
-    const waiting = step.kind === "done" ? `${participant} has finished.` : "Nobody is playing.";
-    setLines(this.#facts, [
-      active ? place.filter(Boolean).join(" · ") : waiting,
-      study.repeat_reason ? `To be done again: ${study.repeat_reason}` : (step.notice ?? ""),
-    ]);
-    Object.assign(this.#progress, { hidden: !active, max: step.count || 1, value: step.number });
+    const waiting = name ? `${name} has finished.` : "Nobody is playing.";
+    setText(this.#place, active ? place.filter(Boolean).join(" · ") : waiting);
+    setText(this.#remark, repeatReason ? sentence(`To be done again: ${repeatReason}`) : "");
+    Object.assign(this.#progress, { max: step.count || 1, value: step.number });
     this.#slot.input.placeholder = String(study.next_slot ?? "full");
-    this.#enrol.hidden = active;
-    this.#running.hidden = !active;
-    this.#redo.hidden = !participant;
-    this.#skip.disabled = !["check", "rest", "tutorial"].includes(step.kind);
-    this.#refreshRoster(`${step.id} ${study.finished} ${study.next_slot}`);
-  }
-
-  /** @param {string} key changes when the roster may have */
-  async #refreshRoster(key) {
-    if (key === this.#rosterKey) return;
-    this.#rosterKey = key;
-    const { requests, station } = this.#actions;
-    /** @type {{roster: Enrolment[]} | null} */
-    const reply = await requests.ask("study_roster", { station }).catch(() => null);
-    if (!reply) return void (this.#rosterKey = "");
-    setLines(
-      this.#roster,
-      reply.roster.map(
-        ({ slot, participant, status, steps_done: done, steps, reason }) =>
-          `${slot}. ${participant}: ${status}, ${done} of ${steps} steps${reason ? ` (${reason})` : ""}`,
-      ),
-    );
-    const chosen = this.#replaced.value;
-    const options = reply.roster
-      .filter(({ status }) => status !== "replaced")
-      .map(
-        ({ participant }) => new Option(participant, participant, false, participant === chosen),
-      );
-    this.#replaced.replaceChildren(new Option("Who?", ""), ...options);
+    this.#enrol.disabled = active;
+    this.#stop.disabled = !active;
+    this.#redo.disabled = !name;
+    this.#skip.disabled =
+      !["check", "rest", "tutorial"].includes(step.kind) || now() - this.#stepShownAt < NEW_STEP_S;
+    this.#roster.refresh();
   }
 }

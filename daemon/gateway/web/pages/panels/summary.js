@@ -1,5 +1,8 @@
 import { box, element, minutes, setLines, setText } from "../shared/dom.js";
-import { isBlinded } from "./status.js";
+import { isolated } from "../shared/language.js";
+import { hasSignal, isBlinded } from "./status.js";
+
+const LOW_BATTERY = 10;
 
 const pill = () => element("span", { className: "pill" });
 
@@ -13,10 +16,31 @@ function setPill(target, text, tone) {
 const signalTone = (state) =>
   state === "good" ? "good" : ["settling", "absent"].includes(state) ? "plain" : "bad";
 
-/** @param {import("./status.js").Alarm[]} alarms */
-export const alarmLines = (alarms) => alarms.map(({ name, message }) => `${name}: ${message}`);
+/** @param {import("./status.js").Alarm[]} alarms @param {string} [station] */
+export const alarmLines = (alarms, station) =>
+  alarms.map(({ name, message }) => `${station ? `${station}, ` : ""}${name}: ${message}`);
 
-/** A station's name, state, signal quality, advice and alarms. */
+/** @param {HTMLElement} target @param {string} name @param {string} state */
+function showSignal(target, name, state) {
+  const text = state === "absent" ? `no ${name} signal` : `${name} ${state.replace("_", " ")}`;
+  setPill(target, text, signalTone(state));
+}
+
+/** A station's only sensor needs a pill only for its battery.
+ * @param {import("./status.js").Sensor} sensor */
+function sensorPill({ name, online, reason, battery }) {
+  const made = pill();
+  const facts = [
+    name && `${name} ${online ? "online" : "offline"}`,
+    battery != null && `battery ${battery}%`,
+  ];
+  const low = battery != null && battery <= LOW_BATTERY;
+  setPill(made, facts.filter(Boolean).join(" · "), online === false || low ? "bad" : "plain");
+  made.title = reason ?? "";
+  return made;
+}
+
+/** A station's name, state, signal quality, and advice. */
 export class Summary {
   #name = element("h2");
   #state = pill();
@@ -24,14 +48,30 @@ export class Summary {
   #skin = pill();
   #quality = pill();
   #recording = pill();
-  #alarms = element("div", { className: "alarms", role: "alert" });
+  #sensors = box("sensors");
   #advice = element("div", { className: "advice", role: "status" });
   root = box(
     "summary",
-    box("row", this.#name, this.#state, this.#pulse, this.#skin, this.#quality, this.#recording),
-    this.#alarms,
+    box(
+      "row",
+      this.#name,
+      this.#state,
+      this.#pulse,
+      this.#skin,
+      this.#quality,
+      this.#sensors,
+      this.#recording,
+    ),
     this.#advice,
   );
+
+  /** Nothing that was last heard may pass for the present. */
+  showOutage() {
+    setPill(this.#state, "no answer from affectd", "bad");
+    for (const each of [this.#pulse, this.#skin, this.#quality, this.#recording]) setText(each, "");
+    this.#sensors.replaceChildren();
+    setLines(this.#advice, []);
+  }
 
   /** @param {string} name @param {import("./status.js").Station} station */
   show(name, station) {
@@ -42,20 +82,22 @@ export class Summary {
     setText(this.#name, station.simulated ? `${name} (simulated)` : name);
     const tone = state === "adapting" ? "good" : station.online ? "plain" : "bad";
     setPill(this.#state, state, tone);
-    setPill(this.#pulse, `pulse ${quality.bvp.replace("_", " ")}`, signalTone(quality.bvp));
-    setPill(this.#skin, `skin ${quality.sc.replace("_", " ")}`, signalTone(quality.sc));
+    if (hasSignal(quality.bvp) && quality.bvp === quality.heart)
+      showSignal(this.#pulse, "pulse", quality.bvp);
+    else showSignal(this.#pulse, "heart", quality.heart);
+    this.#sensors.replaceChildren(...(station.sensors ?? [station.source]).map(sensorPill));
+    showSignal(this.#skin, "skin", quality.sc);
     setPill(this.#quality, `quality ${Math.round(100 * quality.score)}%`, "plain");
     const facts = [
       `recording session ${session}`,
-      participant,
+      participant ? isolated(participant) : "no code",
       trial && `trial ${trial.trial}`,
       minutes(time),
     ];
     if (recording) setPill(this.#recording, facts.filter(Boolean).join(" · "), "good");
     else setPill(this.#recording, "not recording", "bad");
-    setLines(this.#alarms, alarmLines(station.alarms));
     const alarmed = station.alarms.some(({ message }) => message === reason);
-    const advice = [reason && !alarmed && `Camera ${state}: ${reason}`, quality.advice];
+    const advice = [reason && !alarmed && `Controls ${state}: ${reason}`, quality.advice];
     setLines(
       this.#advice,
       advice.flatMap((line) => line || []),

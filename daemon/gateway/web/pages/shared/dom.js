@@ -1,5 +1,7 @@
 // Pages put text into elements through these only, so that users' text is never read as markup.
 
+import { directionOf } from "./language.js";
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -33,6 +35,27 @@ export function form(action, ...children) {
   return made;
 }
 
+/** Makes buttons ignore a held key, and a double click's second click, which may land on whatever
+ * the first one brought up. */
+export function ignoreRepeats() {
+  /** @param {Event} event */
+  const ignore = (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  /** @param {MouseEvent} event */
+  const onClick = (event) => {
+    if (event.detail > 1 && event.target instanceof Element && event.target.closest("button"))
+      ignore(event);
+  };
+  addEventListener("click", onClick, true);
+  addEventListener(
+    "keydown",
+    (event) => event.repeat && event.key === "Enter" && ignore(event),
+    true,
+  );
+}
+
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
@@ -57,6 +80,10 @@ export function minutes(seconds) {
 /** @param {number | null | undefined} value @param {number} digits */
 export const figure = (value, digits) => (value == null ? "–" : value.toFixed(digits));
 
+/** For a number in a game's own units, of any size. @param {number | null | undefined} value */
+export const significant = (value) =>
+  value == null ? "–" : value.toFixed(Math.abs(value) < 10 ? 2 : Math.abs(value) < 1000 ? 1 : 0);
+
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
@@ -76,6 +103,7 @@ let noticeTimer = 0;
 /** Shows a line in the page's #notice for a while. @param {string} text */
 export function notice(text) {
   setText(byId("notice"), text);
+  byId("notice").dir = directionOf(text);
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => setText(byId("notice"), ""), NOTICE_MS);
 }

@@ -1,10 +1,12 @@
-import { now, Socket } from "./socket.js";
+import { now } from "./clock.js";
+import { Socket } from "./socket.js";
 
 const RESEND_S = 2;
 const DEAD_LINK_S = 7;
 const MOST_QUEUED = 4096;
 const MOST_IN_FLIGHT = 32;
 const CLOCK_ROUNDS = 4;
+const ALIVE_EVERY_MS = 1000;
 
 /** @typedef {Record<string, unknown>} Fields */
 /**
@@ -24,10 +26,12 @@ export class Refusal extends Error {
   }
 }
 
-const unreachable = () => new Refusal("unreachable", "affectd cannot be reached. Trying again…");
+const unreachable = () => new Refusal("unreachable", "affectd cannot be reached. Is it running?");
 
 /** Requests to the daemon. A failure rejects with a Refusal. */
 export class Requests {
+  /** Names this load of the page. */
+  client = `web-${crypto.getRandomValues(new Uint32Array(3)).join("-")}`;
   /** Sent with every request. @type {Fields} */
   common = {};
   onRefusal = (/** @type {Refusal} */ _refusal) => {};
@@ -35,7 +39,6 @@ export class Requests {
   #pending = new Map();
   /** The daemon's clock less the page's, once measured. @type {number | null} */
   #offset = null;
-  #prefix = crypto.getRandomValues(new Uint32Array(3)).join("-");
   #count = 0;
   #askedAt = 0;
   #socket;
@@ -52,6 +55,12 @@ export class Requests {
     addEventListener("beforeunload", (event) => {
       if (this.undelivered && !this.#socket.connected) event.preventDefault();
     });
+  }
+
+  /** From now on the page counts as a run of a game, so what it sets ends when another follows. */
+  joinAsGame() {
+    this.common.client = this.client;
+    setInterval(() => this.ask("clock").catch(() => {}), ALIVE_EVERY_MS);
   }
 
   /** Fails when the link does, so that it cannot take effect long after it was meant.
@@ -85,7 +94,7 @@ export class Requests {
   #queue(op, fields, madeAt) {
     return new Promise((resolve, reject) => {
       if (madeAt !== null && this.#pending.size >= MOST_QUEUED) throw unreachable();
-      const id = `web-${this.#prefix}-${++this.#count}`;
+      const id = `${this.client}-${++this.#count}`;
       const request = { v: 1, id, op, ...this.common, ...fields };
       this.#pending.set(id, { request, madeAt, sentAt: -Infinity, resolve, reject });
       this.#flush();
@@ -152,6 +161,3 @@ export class Requests {
     this.#flush();
   }
 }
-
-/** @param {number} seconds */
-export const sleep = (seconds) => new Promise((done) => setTimeout(done, 1000 * seconds));

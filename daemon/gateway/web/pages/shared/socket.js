@@ -1,10 +1,9 @@
+import { now } from "./clock.js";
 import { address } from "./dom.js";
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 2000;
 const CONNECT_MS = 5000;
-
-export const now = () => performance.now() / 1000;
 
 /** A WebSocket that reconnects by itself. */
 export class Socket {

@@ -1,5 +1,7 @@
+import { sleep } from "./clock.js";
 import { messageOf, notice, query } from "./dom.js";
-import { sleep } from "./requests.js";
+
+/** @typedef {{stations: string[], simulated: string[], client_fed: string[]}} Stations */
 
 /**
  * Points the requests at the page's station: that of `?station=`, or the only one.
@@ -10,14 +12,18 @@ export async function chooseStation(requests, preferSimulated = false) {
   requests.onRefusal = (refusal) => notice(refusal.message);
   for (; ; await sleep(1)) {
     try {
-      /** @type {{stations: string[], simulated: string[]}} */
-      const { stations, simulated } = await requests.deliver("stations");
+      /** @type {Stations} */
+      const { stations, simulated, client_fed = [] } = await requests.deliver("stations");
       const obvious = stations.length === 1 ? stations[0] : preferSimulated && simulated[0];
       const name = query.get("station") ?? obvious;
       if (name && stations.includes(name)) {
         requests.common.station = name;
         notice("");
-        return { name, simulated: simulated.includes(name) };
+        return {
+          name,
+          simulated: simulated.includes(name),
+          fedByClient: client_fed.includes(name),
+        };
       }
       notice(`Set ?station= in this page's address to one of: ${stations.join(", ")}.`);
     } catch (error) {

@@ -1,8 +1,9 @@
 // A participant's side of a study. The daemon keeps the place, so a reload loses nothing.
 
-import { box, button, element, messageOf, minutes, notice, setText } from "./dom.js";
-import { Refusal, sleep } from "./requests.js";
-import { now } from "./socket.js";
+import { now, sleep } from "./clock.js";
+import { messageOf, notice } from "./dom.js";
+import { Refusal } from "./requests.js";
+import { isCounting, StepCard } from "./step-card.js";
 
 const POLL_S = 0.3;
 /** Between two steps, so that a double click or a bouncing key cannot answer the next question. */
@@ -23,26 +24,32 @@ const BREATH_S = 0.6;
  * @property {number | null} remaining
  * @property {Record<string, unknown> | null} settings
  * @property {{choice: string, text: string}[]} choices
+ * @property {boolean} back whether an earlier answer can be changed
+ * @property {boolean} elsewhere whether another page or game is playing it
+ * @property {Record<string, string>} words
  */
 
 /**
  * @typedef {object} Game
  * @property {(step: Step) => Promise<import("./requests.js").Fields | null>} play
  *   gives the fields of `study_done`, or null once abandoned
- * @property {string} instructions shown with the tutorial
+ * @property {string} instructions shown before each game, unless the study file has its own
  * @property {() => void} abandon
  * @property {() => void} showOwnMenu when the station has no study
  */
+
+/** @param {unknown} error @param {string} code */
+const refusedAs = (error, code) => error instanceof Refusal && error.code === code;
 
 export class Steps {
   /** What the card was built for. */
   #built = "";
   /** The id of the step that this page is playing or saving. @type {string | null} */
   #busyWith = null;
-  #beginning = false;
+  #asking = false;
   #finishedAt = -Infinity;
-  #remaining = element("p", { className: "remaining", role: "timer" });
-  #notice = element("p", { className: "warning", role: "status" });
+  /** The newest step's, which outlast the connection. @type {Record<string, string | undefined>} */
+  #words = {};
   #card;
   #requests;
   #game;
@@ -53,116 +60,112 @@ export class Steps {
    * @param {Game} [game] without one, games are played elsewhere and the daemon times them
    */
   constructor(card, requests, game) {
-    this.#card = card;
+    this.#card = new StepCard(card);
     this.#requests = requests;
     this.#game = game;
-    addEventListener("keydown", (event) => this.#onKey(event));
+    requests.onRefusal = (refusal) => this.#complain(refusal);
   }
 
   async follow() {
-    for (; ; await sleep(POLL_S)) {
+    for (let failed = false; ; await sleep(POLL_S)) {
       try {
-        const { step } = await this.#requests.ask("study_step");
+        const step = await this.#ask("study_step");
+        if (failed) notice("");
+        failed = false;
         this.#show(step);
       } catch (error) {
-        notice(messageOf(error));
+        failed = true;
+        this.#complain(error);
       }
     }
   }
 
+  /** @param {string} op @param {import("./requests.js").Fields} [fields] @returns {Promise<Step>} */
+  async #ask(op, fields) {
+    const { client } = this.#requests;
+    return (await this.#requests.ask(op, { client, ...fields })).step;
+  }
+
+  /** @param {unknown} error */
+  #complain(error) {
+    const { offline, failed } = this.#words;
+    notice((refusedAs(error, "unreachable") ? offline : failed) ?? messageOf(error));
+  }
+
   /** @param {Step} step */
   #show(step) {
-    if (this.#beginning || step.id === this.#busyWith) return;
+    this.#words = step.words;
+    if (this.#asking || (step.id === this.#busyWith && !step.elsewhere)) return;
     if (now() - this.#finishedAt < BREATH_S) return;
     this.#busyWith = null;
-    const counting = step.running && (step.kind === "rest" || step.timed);
-    const wanted = step.kind === "off" ? "off" : `${step.id} ${step.text} ${counting}`;
-    if (wanted !== this.#built) {
-      this.#built = wanted;
-      this.#game?.abandon();
-      if (step.kind === "off" && this.#game) this.#game.showOwnMenu();
-      else this.#build(step, counting);
+    const wanted = JSON.stringify([
+      step.id,
+      step.text,
+      isCounting(step),
+      step.back,
+      step.elsewhere,
+    ]);
+    this.#card.update(step);
+    if (wanted === this.#built) return;
+    this.#built = wanted;
+    this.#game?.abandon();
+    if (step.kind === "off" && this.#game) {
+      this.#card.clear();
+      return this.#game.showOwnMenu();
     }
-    setText(this.#notice, step.notice ?? "");
-    setText(this.#remaining, counting ? minutes(Math.ceil(step.remaining ?? 0)) : "");
-  }
-
-  /** @param {Step} step @param {boolean} counting */
-  #build(step, counting) {
-    const text = step.kind === "off" ? "This station has no study." : step.text;
-    const heading = element("h1", { tabIndex: -1 }, text);
-    const starts = ["rest", "tutorial", "play"].includes(step.kind) && !counting;
-    const start = button("Start", () => this.#begin(step), "primary");
-    const card = this.#card;
-    card.replaceChildren(element("small", {}, step.title ?? ""), heading, this.#notice);
-    if (step.kind === "tutorial" && this.#game)
-      card.append(element("p", {}, this.#game.instructions));
-    card.append(this.#remaining, ...(starts ? [start] : []));
-    if (step.kind === "question") card.append(...this.#choices(step));
-    if (step.count > 0 && step.kind !== "idle")
-      card.append(
-        element("progress", { max: step.count, value: step.number, ariaLabel: "Progress" }),
-      );
-    card.classList.add("step");
-    card.dataset.kind = step.kind;
-    card.hidden = false;
-    // No answer is focused: that would favour it, and a stray Enter would choose it.
-    (starts ? start : heading).focus();
-  }
-
-  /** @param {Step} step */
-  #choices(step) {
-    const choices = step.choices.map(({ choice, text }) =>
-      Object.assign(
-        button(text, () => this.#finish(step.id, { choice })),
-        { value: choice },
-      ),
-    );
-    const hint = "Choose with ↑ ↓ and Enter, or press a number.";
-    return [box("choices", ...choices), element("small", {}, hint)];
+    this.#card.build(step, step.words.controls || (this.#game?.instructions ?? ""), {
+      begin: () => this.#begin(step),
+      answer: (choice) => this.#finish(step.id, { choice }),
+      back: () => this.#back(step),
+    });
   }
 
   /** @param {Step} step */
   async #begin(step) {
-    if (this.#beginning) return;
-    this.#beginning = true;
-    const game = step.kind === "rest" ? undefined : this.#game;
-    /** @type {{step: Step} | void} */
-    const reply = await this.#requests
-      .ask("study_begin", { step: step.id, timed: !this.#game })
-      .catch((error) => notice(messageOf(error)));
-    this.#beginning = false;
-    if (!reply) return;
-    if (!game) return this.#show(reply.step);
-    this.#busyWith = reply.step.id;
+    if (this.#asking) return;
+    this.#asking = true;
+    const begun = await this.#ask("study_begin", { step: step.id, timed: !this.#game }).catch(
+      async (error) => {
+        const current = await this.#ask("study_step").catch(() => step);
+        // It is no failure if somebody else began it, or the study has moved on.
+        if (current.number === step.number && !current.running) this.#complain(error);
+      },
+    );
+    this.#asking = false;
+    if (!begun) return;
+    if (!this.#game || step.kind === "rest") return this.#show(begun);
+    this.#busyWith = begun.id;
     this.#built = "";
-    const fields = await game.play(reply.step);
-    if (fields) await this.#finish(reply.step.id, fields);
+    const fields = await this.#game.play(begun);
+    if (fields) await this.#finish(begun.id, fields);
+  }
+
+  /** @param {Step} step */
+  async #back(step) {
+    this.#breathe();
+    this.#asking = true;
+    await this.#ask("study_back", { step: step.id }).catch((error) => this.#unlessMovedOn(error));
+    this.#asking = false;
   }
 
   /** @param {string} id @param {import("./requests.js").Fields} fields */
   async #finish(id, fields) {
     this.#busyWith = id;
-    this.#finishedAt = now();
-    this.#built = "";
-    this.#card.replaceChildren(element("p", {}, "Saving…"));
-    this.#card.dataset.kind = "saving";
-    this.#card.hidden = false;
-    await this.#requests.deliver("study_done", { step: id, ...fields }).catch((error) => {
-      // A conflict only means that the study has moved on.
-      if (!(error instanceof Refusal && error.code === "conflict")) notice(messageOf(error));
-    });
+    this.#breathe();
+    await this.#requests
+      .deliver("study_done", { step: id, client: this.#requests.client, ...fields })
+      .catch((error) => this.#unlessMovedOn(error));
     if (this.#busyWith === id) this.#busyWith = null;
   }
 
-  /** One hand is enough. @param {KeyboardEvent} event */
-  #onKey(event) {
-    if (event.repeat && event.key === "Enter") event.preventDefault();
-    const choices = [...this.#card.querySelectorAll("button")].filter((each) => each.value);
-    if (!choices.length || event.repeat || event.ctrlKey || event.altKey || event.metaKey) return;
-    const at = choices.findIndex((each) => each === document.activeElement);
-    if (event.key === "ArrowDown") choices[(at + 1) % choices.length].focus();
-    else if (event.key === "ArrowUp") choices.at(Math.max(at, 0) - 1)?.focus();
-    else choices[Number(event.key) - 1]?.click();
+  #breathe() {
+    this.#finishedAt = now();
+    this.#built = "";
+    this.#card.showSaving(this.#words.saving ?? "");
+  }
+
+  /** @param {unknown} error */
+  #unlessMovedOn(error) {
+    if (!refusedAs(error, "conflict")) this.#complain(error);
   }
 }
