@@ -37,17 +37,19 @@ def evolve_ours(folder, values, runs, vectors="plain", linear=False):
 def evolve_numpy(values, seed):
     """Float32, in place, with one matrix product a generation.
 
-    The logistic is written as tanh, which takes one pass instead of three, and every constant
-    factor is folded away. Selection is by tournament, as ours, which is quicker than a sort.
+    The logistic is written with exp, since with AVX2 NumPy's tanh takes four times as long, and
+    every constant factor is folded away. Selection is by tournament, as ours, which is quicker
+    than a sort.
     """
     random = np.random.default_rng(seed)
     pairs, _, inputs = values.shape
-    halves = np.concatenate([values[:, 0], values[:, 1]]).astype(np.float32) / 2
+    negated = -np.concatenate([values[:, 0], values[:, 1]]).astype(np.float32)
     weights = random.uniform(-LIMIT, LIMIT, (POPULATION, inputs)).astype(np.float32)
     outputs = np.empty((2 * pairs, POPULATION), np.float32)
     lead, spare = outputs[:pairs], outputs[pairs:]
     swap = np.empty((POPULATION // 2, inputs), np.float32)
     ones, fitness = np.ones(pairs, np.float32), np.empty(POPULATION, np.float32)
+    one = np.float32(1)
     rivals = random.integers(0, POPULATION, (GENERATIONS, 2, POPULATION), np.uint16)
     bits = np.frombuffer(random.bytes(GENERATIONS * weights.size // 16), np.uint8)
     masks = np.unpackbits(bits).reshape(GENERATIONS, POPULATION // 2, inputs)
@@ -56,13 +58,16 @@ def evolve_numpy(values, seed):
     noise = random.standard_normal((GENERATIONS, mutations), np.float32)
 
     for generation in range(GENERATIONS):
-        np.matmul(halves, weights.T, out=outputs)
-        np.tanh(outputs, out=outputs)
+        np.matmul(negated, weights.T, out=outputs)
+        np.exp(outputs, out=outputs)
+        outputs += one
+        np.divide(np.float32(-5), outputs, out=outputs)
         lead -= spare
-        np.multiply(lead, np.float32(5 / 4), out=spare)
-        lead *= np.float32(30 / 4)
-        np.maximum(lead, spare, out=lead)
-        np.tanh(lead, out=lead)
+        np.multiply(lead, np.float32(30 / 5), out=spare)
+        np.minimum(lead, spare, out=lead)
+        np.exp(lead, out=lead)
+        lead += one
+        np.divide(one, lead, out=lead)
         np.matmul(ones, lead, out=fitness)
         best = weights[fitness.argmax()].copy()
         drawn = rivals[generation]

@@ -104,7 +104,7 @@ def test_what_is_left_out_is_counted(tmp_path, databases):
     add_answer(damaged, 501, "Was it fun?", "first", (1, 1), (1, 2))
     files = naming([damaged, databases[1], databases[1]])
     result = affectlab_json("train", *files, *FLAGS, "--out", tmp_path / "models")
-    assert result["left_out"] == {"both": 1, "rating": 1, "too short": 1, "poor signal": 1}
+    assert result["left_out"] == {"both": 1, "too short": 1, "poor signal": 1}
     assert result["pairs"] == TRIALS - 3 and result["participants"] == 2
     assert any("came twice" in note for note in result["data_notes"])
     assert "1 answers are left out, since 'Was it fun?'" in result["data_notes"][-1]

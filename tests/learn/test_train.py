@@ -189,7 +189,7 @@ def test_a_bad_row_is_named(study, file, line, message):
         (["--select", "sffs"], 2, "did you mean 'sfs'"),
         (["--folds", 1], 2, "--folds must be from 2"),
         (["--permutations", -1], 2, "--permutations must be"),
-        (["--range", "height=9:3"], 2, "LOW:HIGH"),
+        (["--range", "height=9:9"], 2, "LOW:HIGH"),
         (["--database", "x.db"], 2, "give --database, or"),
         (["--learner", "evolve", "--criterion", "likelihood"], 2, "needs --learner logistic"),
         (["--relative"], 1, "variant 'rest'"),

@@ -6,7 +6,12 @@
 
 #include "daemon/lib/store/archive.h"
 #include "daemon/lib/store/trial_windows.h"
+#include "model/base/distributions.h"
 #include "model/base/memory.h"
+#include "model/base/quantile.h"
+#include "model/base/random.h"
+
+#define SHORT_TRIALS_SHARE 0.1
 
 const char *const trial_exclusion_names[TRIAL_EXCLUSION_COUNT] = {
     "", "excluded session", "spoiled", "unfinished", "too short", "poor signal",
@@ -15,6 +20,58 @@ const char *const trial_exclusion_names[TRIAL_EXCLUSION_COUNT] = {
 const char *const stored_choice_names[STORED_RATING + 1] = {
     "first", "second", "both", "neither", "rating",
 };
+
+const char *const control_origin_names[CONTROL_ORIGIN_COUNT] = {"assigned", "adapted", "unseen"};
+
+struct trial_rules trial_rules_for(double window_s, bool whole, double least_good_share)
+{
+    if (window_s == WINDOW_NOT_GIVEN)
+        return (struct trial_rules){WINDOW_DEFAULT_S, least_good_share,
+                                    whole ? COVER_WHOLE : COVER_BY_ORIGIN};
+    return (struct trial_rules){window_s, least_good_share, whole ? COVER_WHOLE : COVER_END};
+}
+
+static int add_lengths(json_t *lengths, const char *path, bool of_all, struct problem *problem)
+{
+    sqlite3 *database = archive_snapshot(path, problem);
+    if (!database)
+        return -1;
+    json_t *more = database_column(
+        database,
+        "SELECT end_time - start_time FROM trials t JOIN sessions s USING (session)"
+        " WHERE t.status = 'complete' AND end_time > start_time AND excluded IS NULL"
+        " AND (? OR s.status = 'imported')",
+        json_pack("[i]", of_all), problem);
+    int result = more ? json_array_extend(lengths, more) : problem_prefix(problem, "%s: ", path);
+    json_decref(more);
+    sqlite3_close(database);
+    return result;
+}
+
+int trial_rules_fit(struct trial_rules *rules, const char *const *paths, struct problem *problem)
+{
+    json_t *found = json_array();
+    int result = 0;
+    for (; *paths && result == 0 && rules->coverage != COVER_END; paths++)
+        result = add_lengths(found, *paths, rules->coverage == COVER_WHOLE, problem);
+    size_t count = json_array_size(found);
+    double *lengths = allocate(count, sizeof *lengths);
+    for (size_t i = 0; i < count; i++)
+        lengths[i] = json_number_value(json_array_get(found, i));
+    sample_sort(lengths, count);
+    if (count)
+        rules->window_s = clamp(floor(lengths[(size_t)(SHORT_TRIALS_SHARE * (double)count)]),
+                                WINDOW_SHORTEST_S, rules->window_s);
+    free(lengths);
+    json_decref(found);
+    return result;
+}
+
+double trial_assigned_value(const struct stored_trial *trial, const char *name)
+{
+    const struct trial_control *control = trial_find_control(trial, name);
+    return control && control->origin == CONTROL_ASSIGNED ? control->value : NAN;
+}
 
 /* One call of trial_set_add. JSON objects serve as hash tables of indexes into the set. */
 struct gathering {
@@ -44,6 +101,11 @@ static json_t *find_trial(const struct gathering *gathering, const char *uuid, c
     return json_object_get(json_object_get(gathering->trials_by_uuid, uuid), number);
 }
 
+static bool has_text(const json_t *row, const char *column, const char *text)
+{
+    return row_text(row, column) && strcmp(row_text(row, column), text) == 0;
+}
+
 static void judge_record(struct stored_trial *trial, const json_t *session, const json_t *row)
 {
     if (row_text(session, "excluded")) {
@@ -70,12 +132,16 @@ static void add_trial(struct gathering *gathering, const json_t *session, const 
         .session_uuid = text_copy(row_text(session, "uuid")),
         .participant = text_copy(participant),
         .simulated = row_integer(session, "simulated") != 0,
+        .imported = has_text(session, "status", "imported"),
+        .replayed = has_text(session, "driver", "replay"),
         .order = (int)row_integer(row, "trial"),
         .name = text_copy(row_text(row, "name")),
         .condition = text_copy(row_text(row, "condition")),
         .start_time = row_number(row, "start_time"),
         .end_time = row_number(row, "end_time"),
     };
+    enum trial_coverage coverage = gathering->rules->coverage;
+    trial->whole = coverage == COVER_WHOLE || (coverage == COVER_BY_ORIGIN && trial->imported);
     judge_record(trial, session, row);
     index_trial(gathering, set->trial_count++);
 }
@@ -210,10 +276,138 @@ void trial_set_release(struct trial_set *set)
         free(trial->name);
         free(trial->condition);
         free(trial->exclusion_detail);
+        free(trial->controls);
+        json_decref(trial->game_inputs);
     }
     for (size_t i = 0; i < set->answer_count; i++)
         free(set->answers[i].question);
     free(set->trials);
     free(set->answers);
     *set = (struct trial_set){0};
+}
+
+/* Beyond twice this many ratings by one person, each meets that many others and not all, so that
+ * the pairs grow no faster than the ratings. */
+#define PARTNERS_EACH_WAY 25
+#define INDEPENDENT_TRIALS_LEAST 6
+#define FOLLOWING_P 0.01
+
+static void pair_two(struct trial_set *set, size_t one, size_t other)
+{
+    struct stored_answer a = set->answers[one], b = set->answers[other];
+    if (!(a.rating > b.rating || a.rating < b.rating))
+        return;
+    set->answers =
+        reserve(set->answers, &set->answer_capacity, set->answer_count + 1, sizeof *set->answers);
+    set->answers[set->answer_count++] =
+        (struct stored_answer){.question = text_copy(a.question),
+                               .choice = STORED_FIRST,
+                               .rating = NAN,
+                               .first = a.rating > b.rating ? a.second : b.second,
+                               .second = a.rating > b.rating ? b.second : a.second,
+                               .from_ratings = true};
+}
+
+static void pair_group(struct trial_set *set, const json_t *group)
+{
+    size_t count = json_array_size(group), *members = allocate(count, sizeof *members);
+    for (size_t i = 0; i < count; i++)
+        members[i] = (size_t)json_integer_value(json_array_get(group, i));
+    bool sampled = count > 2 * PARTNERS_EACH_WAY + 1;
+    struct random random = random_seeded(0, count);
+    if (sampled)
+        random_shuffle(&random, members, count);
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = i + 1; k < (sampled ? i + 1 + PARTNERS_EACH_WAY : count); k++)
+            pair_two(set, members[i], members[k % count]);
+    free(members);
+}
+
+/* One person's ratings can be compared with each other, but not with another's. */
+static void pair_ratings(struct trial_set *set)
+{
+    json_t *groups = json_object(), *group;
+    for (size_t i = 0; i < set->answer_count; i++) {
+        const struct stored_answer *answer = &set->answers[i];
+        if (answer->choice != STORED_RATING)
+            continue;
+        char *key = text_format("%zu %s%s", strlen(answer->question), answer->question,
+                                set->trials[answer->second].participant);
+        group = json_object_get(groups, key);
+        if (!group)
+            json_object_set_new_nocheck(groups, key, group = json_array());
+        json_array_append_new(group, json_integer((json_int_t)i));
+        free(key);
+    }
+    const char *key;
+    json_object_foreach (groups, key, group)
+        pair_group(set, group);
+    json_decref(groups);
+}
+
+static struct trial_control *shown_while_adapting(const struct stored_trial *trial,
+                                                  const char *name)
+{
+    struct trial_control *control = trial_find_control(trial, name);
+    return control && control->shown && control->origin == CONTROL_ADAPTED ? control : NULL;
+}
+
+/* A game may ignore a controller that is left running. Then what it showed varies from trial to
+ * trial, and does not correlate with what was steered. */
+static bool ignored_controller(const struct trial_set *set, const char *name)
+{
+    double count = 0, shown = 0, steered = 0, shown_squares = 0, steered_squares = 0, products = 0;
+    for (size_t i = 0; i < set->trial_count; i++) {
+        const struct trial_control *control = shown_while_adapting(&set->trials[i], name);
+        if (!control)
+            continue;
+        double x = control->value - shown, y = control->steered - steered;
+        shown += x / ++count;
+        steered += y / count;
+        shown_squares += x * (control->value - shown);
+        steered_squares += y * (control->steered - steered);
+        products += x * (control->steered - steered);
+    }
+    if (count < INDEPENDENT_TRIALS_LEAST || shown_squares == 0)
+        return false;
+    double r = steered_squares > 0 ? products / sqrt(shown_squares * steered_squares) : 0;
+    return r * r < 1 && student_test(r * sqrt((count - 2) / (1 - r * r)), count - 2) > FOLLOWING_P;
+}
+
+void trial_set_finish(struct trial_set *set)
+{
+    pair_ratings(set);
+    json_t *names = trial_set_control_names(set), *unused;
+    const char *name;
+    json_object_foreach (names, name, unused) {
+        if (!ignored_controller(set, name))
+            continue;
+        for (size_t i = 0; i < set->trial_count; i++) {
+            struct trial_control *control = shown_while_adapting(&set->trials[i], name);
+            if (control)
+                control->origin = CONTROL_ASSIGNED;
+        }
+    }
+    json_decref(names);
+}
+
+json_t *trial_set_control_names(const struct trial_set *set)
+{
+    json_t *met = json_object(), *names = json_object();
+    for (size_t i = 0; i < set->trial_count; i++)
+        for (size_t k = 0; k < set->trials[i].control_count; k++)
+            json_object_set_new(met, set->trials[i].controls[k].name, json_true());
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        if (json_object_get(met, axis_names[axis]))
+            json_object_set_new(names, axis_names[axis], json_true());
+    json_object_update_new(names, met);
+    return names;
+}
+
+json_t *trial_set_input_names(const struct trial_set *set)
+{
+    json_t *names = json_object();
+    for (size_t i = 0; i < set->trial_count; i++)
+        json_object_update(names, set->trials[i].game_inputs);
+    return names;
 }

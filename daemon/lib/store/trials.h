@@ -1,28 +1,46 @@
 /* Stored trials with their features and answers, gathered from any number of databases.
  *
- * A trial's features are the live engine's, from replaying its session. Its window lies in its
- * longest stretch of play between pauses (the later, if two are as long), and is:
- *   - the last `window_s` seconds of that stretch, if it is long enough;
- *   - else the whole stretch, if that is at least `least_length_share` of `window_s`;
- *   - else the trial is left out as too short.
- * So a window never holds a pause, nor anything from before the trial. */
+ * A trial's features are the live engine's, from replaying its session. They come from windows that
+ * never hold a pause, nor anything from before the trial: either the last one of its longest
+ * stretch of play, or as many as it takes to cover the whole trial, whose features are averaged.
+ * A trial that cannot fill a window gives its longest stretch, unless that is under half as long.
+ */
 #pragma once
 
+#include <float.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "daemon/lib/store/database.h"
 #include "model/engine/engine.h"
 
-struct trial_rules {
-    double window_s;
-    double least_length_share;
-    double least_good_share;
+#define LEAST_GOOD_SHARE_DEFAULT 0.7
+#define WINDOW_NOT_GIVEN (-DBL_MAX)
+
+enum trial_coverage {
+    COVER_BY_ORIGIN, /* an imported trial whole, and the end of any other */
+    COVER_END,
+    COVER_WHOLE,
 };
 
-#define TRIAL_RULES_VALUES WINDOW_DEFAULT_S, 0.5, 0.7
-#define TRIAL_RULES_DEFAULT ((struct trial_rules){TRIAL_RULES_VALUES})
+struct trial_rules {
+    double window_s;
+    double least_good_share; /* of window_s, for each signal by itself */
+    enum trial_coverage coverage;
+    /* A whole trial gets windows as long as they can be, so that its maximum or slope is its own.
+     * Such features grow with its length, so they describe a trial but cannot be compared. */
+    bool long_windows;
+};
+
+#define TRIAL_RULES_DEFAULT ((struct trial_rules){WINDOW_DEFAULT_S, LEAST_GOOD_SHARE_DEFAULT})
+
+/* From a command's options. A window that is given means the end of each trial, unless `whole`. */
+struct trial_rules trial_rules_for(double window_s, bool whole, double least_good_share);
+/* Shortens the window, if need be, until nine in ten of the trials that are covered whole can fill
+ * it. `paths` ends with NULL. */
+int trial_rules_fit(struct trial_rules *rules, const char *const *paths, struct problem *problem);
 
 enum trial_exclusion {
     TRIAL_COUNTS,
@@ -30,12 +48,32 @@ enum trial_exclusion {
     TRIAL_SPOILED,
     TRIAL_UNFINISHED,
     TRIAL_TOO_SHORT,
-    TRIAL_POOR_SIGNAL,
+    TRIAL_POOR_SIGNAL, /* of heart and skin both */
     TRIAL_EXCLUSION_COUNT,
 };
 
 /* "", "excluded session", "spoiled", "unfinished", "too short", "poor signal". */
 extern const char *const trial_exclusion_names[TRIAL_EXCLUSION_COUNT];
+
+/* Only an assigned control can be a cause of what a player felt. */
+enum control_origin {
+    CONTROL_ASSIGNED, /* by a study or a game, whatever the body did */
+    CONTROL_ADAPTED,  /* by the controller, from the body */
+    CONTROL_UNSEEN,   /* steered from a recording, and no game said that it showed it */
+    CONTROL_ORIGIN_COUNT,
+};
+
+/* "assigned", "adapted", "unseen". */
+extern const char *const control_origin_names[CONTROL_ORIGIN_COUNT];
+
+struct trial_control {
+    char name[NAME_SIZE];
+    enum control_origin origin;
+    bool shown;       /* the game said what it showed */
+    double value;     /* the mean of that, or else of what was steered, in the game's units */
+    double steered;   /* NaN in an imported session */
+    double low, high; /* in force at the end */
+};
 
 struct stored_trial {
     char *database; /* its path */
@@ -43,7 +81,7 @@ struct stored_trial {
     char *session_uuid;
     /* Never NULL: linked sessions with no label share "session-" and part of the first's UUID. */
     char *participant;
-    bool simulated;
+    bool simulated, imported, replayed;
     int order;              /* the trial's number: from 1, counting on through linked sessions */
     char *name, *condition; /* may be NULL */
     double start_time, end_time, paused_s; /* end_time is NaN if it never ended */
@@ -51,16 +89,37 @@ struct stored_trial {
     enum trial_exclusion exclusion;
     char *exclusion_detail; /* the operator's or the game's reason; may be NULL */
 
+    bool whole;                  /* its windows cover all of it */
     struct feature_set features; /* all missing, with filled_s 0, if there was no window */
+    bool poor_heart, poor_skin;  /* the signal is there, but too poor to give features */
     bool has_baseline;
-    struct baseline baseline; /* in force at the window's end */
+    struct baseline baseline; /* in force at the end; the session's first rest, if that is later */
 
-    /* Means over the window: of what the game showed if it said, else of what was steered. */
-    bool camera_shown;
-    double camera[AXIS_COUNT];                              /* the game's units; NaN if no window */
-    double camera_unit[AXIS_COUNT];                         /* 0 at low, 1 at high */
-    double camera_low[AXIS_COUNT], camera_high[AXIS_COUNT]; /* in force at the window's end */
+    /* Means over the windows. Tension is the body's part of it. */
+    double tension, fuzzy_arousal; /* or NaN */
+    json_t *game_inputs;           /* an object of numbers, by game_NAME */
+    struct trial_control *controls;
+    size_t control_count;
 };
+
+/* Its condition, or else its name; or NULL. */
+static inline const char *trial_label(const struct stored_trial *trial)
+{
+    return trial->condition ? trial->condition : trial->name;
+}
+
+/* NULL if the trial has none of that name. */
+static inline struct trial_control *trial_find_control(const struct stored_trial *trial,
+                                                       const char *name)
+{
+    for (size_t i = 0; i < trial->control_count; i++)
+        if (strcmp(trial->controls[i].name, name) == 0)
+            return &trial->controls[i];
+    return NULL;
+}
+
+/* NaN unless it was assigned. */
+double trial_assigned_value(const struct stored_trial *trial, const char *name);
 
 enum stored_choice {
     STORED_FIRST,
@@ -79,6 +138,7 @@ struct stored_answer {
     enum stored_choice choice;
     double rating;        /* NaN unless STORED_RATING */
     size_t first, second; /* indexes of trials; a rating has the same in both */
+    bool from_ratings;    /* then the first was rated higher, whichever was played first */
 };
 
 /* Start with {0}. */
@@ -99,4 +159,10 @@ int trial_set_add(struct trial_set *set, const char *path, int64_t session,
 int trial_set_gather(struct trial_set *set, sqlite3 *database, const char *path,
                      const json_t *sessions, const struct trial_rules *rules,
                      struct problem *problem);
+/* Call it once, when all are added. Appends a choice for each two unequal ratings that one
+ * participant gave to one question, and tells the controls that a game set by itself. */
+void trial_set_finish(struct trial_set *set);
+/* The names of all its controls, the camera's first, or of its game inputs, as an object's keys. */
+json_t *trial_set_control_names(const struct trial_set *set);
+json_t *trial_set_input_names(const struct trial_set *set);
 void trial_set_release(struct trial_set *set);

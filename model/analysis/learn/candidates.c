@@ -11,14 +11,14 @@
 #define PROJECTIONS 3
 #define SAME_WITHIN 1e-7
 
-static double present_share(const struct preferences *data, const struct candidate *candidate)
+static size_t pairs_present(const struct preferences *data, const struct candidate *candidate)
 {
     if (!candidate->values)
-        return 1;
+        return data->pair_count;
     size_t present = 0;
     for (const struct pair *pair = data->pairs; pair < data->pairs + data->pair_count; pair++)
         present += !isnan(candidate->values[pair->preferred] + candidate->values[pair->other]);
-    return (double)present / data->pair_count;
+    return present;
 }
 
 /* Columns that are multiples of each other have the same random projections, once normalised.
@@ -54,7 +54,7 @@ void candidates_screen(const struct preferences *data, struct screening *verdict
     struct fingerprint *prints = allocate(data->candidate_count, sizeof *prints);
     for (size_t i = 0; i < data->candidate_count; i++) {
         verdicts[i] = (struct screening){FLAW_NONE};
-        if (present_share(data, &data->candidates[i]) < PRESENT_LEAST_SHARE)
+        if (pairs_present(data, &data->candidates[i]) < PAIRS_LEAST)
             verdicts[i].flaw = FLAW_MISSING;
         else if (design_matrix.spreads[i] == 0)
             verdicts[i].flaw = FLAW_CONSTANT;
@@ -79,11 +79,11 @@ void input_relate_to_rest(struct input *input)
     input->baseline_feature = name_find(feature->reference, feature_names, FEATURE_COUNT);
 }
 
-struct input_label input_label(const struct input *input)
+struct input_label input_label(const struct candidate *candidate)
 {
     struct input_label label;
-    bool has_axis = input->axis != NO_AXIS;
-    snprintf(label.text, sizeof label.text, "%s%s%s", input->name,
-             input->name[0] && has_axis ? "*" : "", has_axis ? axis_names[input->axis] : "");
+    snprintf(label.text, sizeof label.text, "%s%s%s", candidate->input.name,
+             candidate->values && candidate->units ? "*" : "",
+             candidate->units ? candidate->control : "");
     return label;
 }

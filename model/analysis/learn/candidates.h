@@ -3,7 +3,8 @@
 
 #include "model/analysis/learn/preferences.h"
 
-#define PRESENT_LEAST_SHARE 0.8
+/* Training needs this many, and so does each feature. Wrist sensors lose heart rate for most. */
+#define PAIRS_LEAST 10
 
 enum flaw {
     FLAW_NONE,
@@ -24,9 +25,9 @@ void candidates_screen(const struct preferences *data, struct screening *verdict
  * columns stay absolute. */
 void input_relate_to_rest(struct input *input);
 
-#define INPUT_LABEL_SIZE (INPUT_NAME_SIZE + 16)
+#define INPUT_LABEL_SIZE (INPUT_NAME_SIZE + NAME_SIZE)
 struct input_label {
     char text[INPUT_LABEL_SIZE];
 };
 /* "hr_mean", "height" or "hr_mean*height". */
-struct input_label input_label(const struct input *input);
+struct input_label input_label(const struct candidate *candidate);

@@ -36,12 +36,13 @@ static double scaled(const struct candidate *candidate, const struct scale *scal
                      size_t partner)
 {
     if (!candidate->values)
-        return candidate->units[object];
+        return candidate_unit(candidate, object, partner);
     double value = candidate->values[object];
     if (isnan(value))
         value = isnan(candidate->values[partner]) ? scale->mean : candidate->values[partner];
     value = (value - scale->low) / (scale->high - scale->low);
-    return candidate->units ? (value - 0.5) * (candidate->units[object] - 0.5) : value;
+    return candidate->units ? (value - 0.5) * (candidate_unit(candidate, object, partner) - 0.5)
+                            : value;
 }
 
 static struct design_matrix design_matrix_allocate(size_t candidates, size_t cameras, size_t pairs,

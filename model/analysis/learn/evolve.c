@@ -21,7 +21,7 @@ enum vectors vectors_widest(void)
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512vnni"))
         return VECTORS_AVX512;
-    if (__builtin_cpu_supports("avx2"))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return VECTORS_AVX2;
 #endif
     return VECTORS_PLAIN;

@@ -61,26 +61,42 @@ INLINE integers clamped(integers value, int32_t least, int32_t most)
     return (value & ~(under | over)) | (least & under) | (most & over);
 }
 
+/* Only for a value of 12 significant bits. Its square is exact, so fusing changes nothing. */
+INLINE floats square_plus_two(floats value)
+{
+#if defined(__AVX512VNNI__)
+    return _mm512_fmadd_ps(value, value, _mm512_set1_ps(2));
+#elif defined(__AVX2__)
+    return _mm256_fmadd_ps(value, value, _mm256_set1_ps(2));
+#else
+    return value * value + 2;
+#endif
+}
+
 #define ONE 3.0F
 
 /* ONE * (1 + 2^power): the logistic's denominator. A power has its fraction where a float has its
  * mantissa m, and its whole part where a float has its exponent. (m^2 + 2) / 3 stands for
- * 2^(m - 1). That keeps the logistic within 0.001, smooth and rising, so no pair changes order. */
+ * 2^(m - 1). That keeps the logistic within 0.001 and never falling, so no pair changes order. */
 INLINE floats denominator(integers power)
 {
-    floats mantissa = (floats)((power & 0x007fffff) | 0x3f800000);
-    return ONE + (floats)((words)(mantissa * mantissa + 2) + ((words)power & 0xff800000));
+    floats mantissa = (floats)((power & 0x007ff000) | 0x3f800000);
+    return ONE + (floats)((words)square_plus_two(mantissa) + ((words)power & 0xff800000));
 }
 
 INLINE void sum_block(const union twins *inputs, const union twins *weights, size_t rows,
                       size_t stride, integers *sums)
 {
     for (int object = 0; object < BLOCK_OBJECTS; object++)
-        sums[object] = (integers){0};
-    for (size_t row = 0; row < rows; row++, weights += stride, inputs += BLOCK_OBJECTS)
+        sums[object] =
+            weigh((integers){0}, *(const words *)weights, (words){0} + inputs[object].both);
+    for (size_t row = 1; row < rows; row++) {
+        weights += stride;
+        inputs += BLOCK_OBJECTS;
         for (int object = 0; object < BLOCK_OBJECTS; object++)
             sums[object] =
                 weigh(sums[object], *(const words *)weights, (words){0} + inputs[object].both);
+    }
 }
 
 enum output {
@@ -215,8 +231,9 @@ static void choose_parents(const struct population *population, uint32_t key,
     uint32_t count = population->stride;
     const float size = (float)population->size, *fitness = population->fitness;
     for (uint32_t i = 0; i < count; i++) {
-        chosen[i] = (int32_t)(uniform(hash(key + i)) * size);
-        rivals[i] = (int32_t)(uniform(hash(key + count + i)) * size);
+        uint32_t bits = hash(key + i);
+        chosen[i] = (int32_t)(uniform(bits) * size);
+        rivals[i] = (int32_t)(uniform(bits * 0x9e3779b1U) * size);
     }
     for (uint32_t i = 0; i < count; i++) {
         uint32_t beaten = -(uint32_t)(fitness[rivals[i]] > fitness[chosen[i]]);
@@ -270,7 +287,7 @@ static void breed(const struct population *parents, const struct population *chi
 {
     uint32_t stride = parents->stride, couples = stride / 2, *coins = scratch + stride;
     choose_parents(parents, key, scratch, coins);
-    key += 2 * stride;
+    key += stride;
     for (uint32_t row = 0; row < parents->rows; row++) {
         if (row % 16 == 0)
             for (uint32_t i = 0; i < couples; i++)

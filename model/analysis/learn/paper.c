@@ -18,6 +18,7 @@ struct choice paper_run(const struct preferences *data, const struct method *met
 {
     struct method papers = *method;
     papers.criterion = CRITERION_ACCURACY;
+    papers.camera_first = false;
     struct random random = effort_stream(effort, FOR_PAPER_RUN, run);
     return select_inputs(data, &papers, BY_PAIR, &random, accuracy);
 }

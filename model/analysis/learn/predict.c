@@ -6,11 +6,11 @@
 static double sum_of(const struct perceptron *model, const struct candidate *sources, size_t object,
                      const size_t *partner, int *outside)
 {
-    double related[INPUTS_MOST], unit[AXIS_COUNT] = {0};
+    double related[INPUTS_MOST], unit[CONTROLS_MOST] = {0};
     for (size_t i = 0; i < model->input_count; i++) {
         const struct input *input = &model->inputs[i];
         if (sources[i].units)
-            unit[input->axis] = sources[i].units[object];
+            unit[input->axis] = candidate_unit(&sources[i], object, partner ? *partner : object);
         related[i] = sources[i].values ? sources[i].values[object] : 0;
         if (partner && sources[i].values && isnan(related[i]))
             related[i] = sources[i].values[*partner];

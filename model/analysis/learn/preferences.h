@@ -2,6 +2,7 @@
  * candidates is a view of part of the data. */
 #pragma once
 
+#include <math.h>
 #include <stddef.h>
 
 #include "model/estimate/perceptron.h"
@@ -15,17 +16,28 @@ struct pair {
 /* An input that a model may take, with its value for each object. */
 struct candidate {
     struct input input;
-    const double *values; /* related to the baseline, NaN where missing; NULL for an axis alone */
-    const double *units;  /* the camera axis from 0 to 1; NULL for a feature alone */
+    const double *values; /* related to the baseline, NaN where missing; NULL for a control alone */
+    /* The control from 0 to 1, NaN where it was not assigned; NULL for a feature alone. */
+    const double *units;
+    const char *control; /* its name */
 };
 
 struct preferences {
-    const struct candidate *candidates; /* camera axes, then features, then products */
+    const struct candidate *candidates; /* controls, then features, then products */
     size_t candidate_count;
     size_t camera_count; /* these are forced into every model */
     const struct pair *pairs;
     size_t pair_count, object_count;
+    const struct controls *controls; /* what the inputs' `axis` counts in; NULL for the paper's */
 };
+
+/* A control that is unknown for either object of a pair stands at its middle for both. */
+static inline double candidate_unit(const struct candidate *candidate, size_t object,
+                                    size_t partner)
+{
+    return isnan(candidate->units[object] + candidate->units[partner]) ? 0.5
+                                                                       : candidate->units[object];
+}
 
 static inline struct preferences preferences_of_camera(const struct preferences *data)
 {

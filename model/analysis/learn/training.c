@@ -17,7 +17,7 @@ int training_check(const struct preferences *data, struct problem *problem)
                            data->pair_count, PAIRS_LEAST);
     if (!data->candidate_count)
         return problem_set(problem, "no feature can be used: each is constant within pairs, "
-                                    "or too often missing");
+                                    "or known for too few");
     struct groups groups = groups_find(data, BY_PARTICIPANT);
     groups_release(&groups);
     if (groups.grouping == BY_PAIR)

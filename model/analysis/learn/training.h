@@ -1,12 +1,11 @@
 /* One state's model, with the evidence for and against it. */
 #pragma once
 
+#include "model/analysis/learn/candidates.h"
 #include "model/analysis/learn/validation.h"
 #include "model/base/problem.h"
 
-#define PAIRS_LEAST 10
-
-/* Whether the model can be trusted to push a camera axis the right way. */
+/* Whether the model can be trusted to push a control the right way. */
 enum steering {
     STEERING_SOUND,
     STEERING_UNCERTAIN, /* the weight's interval holds zero */
@@ -20,8 +19,8 @@ struct training {
     struct fitted fitted;
     struct interval *weights; /* per input */
     /* Per camera input, which come first: its weight in a model of the camera alone. */
-    struct interval camera_only[AXIS_COUNT];
-    enum steering steering[AXIS_COUNT];
+    struct interval camera_only[CONTROLS_MOST];
+    enum steering steering[CONTROLS_MOST];
 
     enum grouping grouping; /* BY_CLUSTER when there is only one participant */
     size_t participants, folds;

@@ -19,6 +19,17 @@ void effort_advance(const struct effort *effort, double searches)
         effort->advance(effort->context, searches);
 }
 
+static struct perceptron *blank_model(const struct controls *controls)
+{
+    struct perceptron *model = required(perceptron_create(""));
+    if (!controls)
+        return model;
+    /* With no controls of its own first, it takes the ranges given too. */
+    model->control_count = 0;
+    perceptron_use_controls(model, controls);
+    return model;
+}
+
 struct fitted fitted_learn(const struct preferences *data, const struct method *method,
                            struct random *random)
 {
@@ -26,12 +37,12 @@ struct fitted fitted_learn(const struct preferences *data, const struct method *
     struct design_matrix design_matrix = design_matrix_create(data, data->pair_count);
     double *weights = allocate(choice.count, sizeof *weights);
     learner_fit_best(method, &design_matrix, choice.inputs, choice.count, random, weights);
-    struct fitted fitted = {perceptron_create(""), choice,
+    struct fitted fitted = {blank_model(data->controls), choice,
                             allocate(choice.count, sizeof *fitted.sources)};
     for (size_t i = 0; i < choice.count; i++) {
         const struct scale *scale = &design_matrix.scales[choice.inputs[i]];
         fitted.sources[i] = data->candidates[choice.inputs[i]];
-        struct input *input = perceptron_add_input(fitted.model, NULL, NO_AXIS, 0);
+        struct input *input = required(perceptron_add_input(fitted.model, NULL, NO_AXIS, 0));
         *input = fitted.sources[i].input;
         input->weight = weights[i];
         input->low = scale->low;

@@ -14,7 +14,8 @@ enum {
 static const char *const formats[] = {"csv", "bids", "pyplt"};
 
 static char *format_name, *table, *out, *task;
-static struct trial_rules rules = {TRIAL_RULES_VALUES};
+static double window_s = WINDOW_NOT_GIVEN, least_good_share = LEAST_GOOD_SHARE_DEFAULT;
+static int whole;
 
 static const struct poptOption options[] = {
     DATABASE_OPTION("the database to read"),
@@ -28,10 +29,12 @@ static const struct poptOption options[] = {
     {"out", 'o', POPT_ARG_STRING, &out, 0,
      "a file for one table (default: standard output); else a new folder", "PATH"},
     {"task", 0, POPT_ARG_STRING, &task, 0, "for bids: the task's name (default: game)", "NAME"},
-    {"window", 0, POPT_ARG_DOUBLE | POPT_ARGFLAG_SHOW_DEFAULT, &rules.window_s, 0,
-     "seconds at a trial's end that give its features", "S"},
-    {"least-good", 0, POPT_ARG_DOUBLE | POPT_ARGFLAG_SHOW_DEFAULT, &rules.least_good_share, 0,
-     "the share of good signal that a trial needs", "SHARE"},
+    {"window", 0, POPT_ARG_DOUBLE, &window_s, 0,
+     "seconds at a trial's end that give its features (default: 90, or all of an imported one)",
+     "S"},
+    {"whole", 0, POPT_ARG_NONE, &whole, 0, "take features from the whole of every trial"},
+    {"least-good", 0, POPT_ARG_DOUBLE | POPT_ARGFLAG_SHOW_DEFAULT, &least_good_share, 0,
+     "the share of good signal that heart and skin each need", "SHARE"},
     POPT_TABLEEND,
 };
 
@@ -48,10 +51,11 @@ static int check_options(int format, struct problem *problem)
         return problem_set(problem, "--task goes with --format bids");
     if (wants_folder(format) && !out)
         return problem_set(problem, "--out must name a folder to make");
-    if (!(rules.window_s >= WINDOW_SHORTEST_S && rules.window_s <= WINDOW_LONGEST_S))
+    if (window_s != WINDOW_NOT_GIVEN &&
+        !(window_s >= WINDOW_SHORTEST_S && window_s <= WINDOW_LONGEST_S))
         return problem_set(problem, "--window must be from %g to %g", WINDOW_SHORTEST_S,
                            WINDOW_LONGEST_S);
-    if (!(rules.least_good_share >= 0 && rules.least_good_share <= 1))
+    if (!(least_good_share >= 0 && least_good_share <= 1))
         return problem_set(problem, "--least-good must be from 0 to 1");
     return 0;
 }
@@ -80,6 +84,11 @@ static int write_table(struct export *export, struct problem *problem)
 
 static int write_export(int format, struct problem *problem)
 {
+    struct trial_rules rules = trial_rules_for(window_s, whole, least_good_share);
+    rules.long_windows = window_s == WINDOW_NOT_GIVEN && format != EXPORT_PLT;
+    if (format == EXPORT_PLT && window_s == WINDOW_NOT_GIVEN &&
+        trial_rules_fit(&rules, (const char *[]){selection.database, NULL}, problem) != 0)
+        return -1;
     struct export export = {archive_snapshot(selection.database, problem), .rules = rules};
     export.sessions = export.database ? selection_sessions(export.database, problem) : NULL;
     int result = !export.sessions       ? -1

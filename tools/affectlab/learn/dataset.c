@@ -11,10 +11,12 @@
 #include "proto/json/fields.h"
 #include "tools/affectlab/learn/wording.h"
 
+/* In a file, an empty cell. A stored trial's control is unknown where it was not assigned, and then
+ * only says nothing about the pair. */
 static bool lacks_camera(const struct observations *observations, const struct object *object)
 {
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        if (observations->has_axis[axis] && isnan(object->camera[axis]))
+    for (size_t i = 0; !observations->from_databases && i < observations->controls.count; i++)
+        if (observations->has_control[i] && isnan(object->controls[i]))
             return true;
     return false;
 }
@@ -25,13 +27,13 @@ static void take_answer(struct dataset *dataset, const struct answer *answer)
     const struct object *first = &observations->objects[answer->first];
     const struct object *second = &observations->objects[answer->second];
     bool prefers_first = answer->choice == STORED_FIRST;
-    dataset->tally.choices[answer->choice]++;
+    dataset->counts.choices[answer->choice] += !answer->from_ratings;
     if (!prefers_first && answer->choice != STORED_SECOND)
         return;
     if (first->exclusion || second->exclusion)
-        dataset->tally.excluded[first->exclusion ? first->exclusion : second->exclusion]++;
+        dataset->counts.excluded[first->exclusion ? first->exclusion : second->exclusion]++;
     else if (lacks_camera(observations, first) || lacks_camera(observations, second))
-        dataset->tally.without_camera++;
+        dataset->counts.without_camera++;
     else
         dataset->pairs[dataset->preferences.pair_count++] =
             (struct pair){prefers_first ? answer->first : answer->second,
@@ -39,24 +41,29 @@ static void take_answer(struct dataset *dataset, const struct answer *answer)
 }
 
 struct dataset dataset_create(const struct observations *observations, size_t state,
-                              const struct axis_range ranges[AXIS_COUNT])
+                              const struct controls *controls)
 {
     size_t objects = observations->ids.count, answers = 0;
     for (size_t i = 0; i < observations->answer_count; i++)
         answers += observations->answers[i].state == state;
     struct dataset dataset = {.observations = observations,
                               .state = observations->states.names[state],
+                              .controls = controls,
                               .pairs = allocate(answers, sizeof *dataset.pairs)};
-    dataset.preferences = (struct preferences){.pairs = dataset.pairs, .object_count = objects};
+    dataset.preferences =
+        (struct preferences){.pairs = dataset.pairs, .object_count = objects, .controls = controls};
     for (size_t i = 0; i < observations->answer_count; i++)
         if (observations->answers[i].state == state)
             take_answer(&dataset, &observations->answers[i]);
     pairs_link(dataset.pairs, dataset.preferences.pair_count, objects);
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        dataset.units[axis] = allocate(objects, sizeof(double));
+    for (size_t k = 0; k < controls->count; k++) {
+        int column = controls_find(&observations->controls, controls->items[k].name);
+        if (column < 0 || !observations->has_control[column])
+            continue;
+        dataset.units[k] = allocate(objects, sizeof(double));
         for (size_t i = 0; i < objects; i++)
-            dataset.units[axis][i] =
-                axis_unit(&ranges[axis], observations->objects[i].camera[axis]);
+            dataset.units[k][i] =
+                axis_unit(&controls->items[k].range, observations->objects[i].controls[column]);
     }
     return dataset;
 }
@@ -65,8 +72,8 @@ void dataset_release(struct dataset *dataset)
 {
     for (size_t i = 0; i < dataset->column_count; i++)
         free(dataset->columns[i]);
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        free(dataset->units[axis]);
+    for (size_t i = 0; i < CONTROLS_MOST; i++)
+        free(dataset->units[i]);
     free(dataset->columns);
     free(dataset->candidates);
     free(dataset->pairs);
@@ -92,8 +99,12 @@ static void add_candidate(struct dataset *dataset, struct input input, const dou
     struct preferences *data = &dataset->preferences;
     data->candidates = dataset->candidates =
         reallocate(dataset->candidates, data->candidate_count + 1, sizeof *dataset->candidates);
-    dataset->candidates[data->candidate_count++] = (struct candidate){
-        input, values, input.axis == NO_AXIS ? NULL : dataset->units[input.axis]};
+    struct candidate candidate = {input, values};
+    if (input.axis != NO_AXIS) {
+        candidate.units = dataset->units[input.axis];
+        candidate.control = dataset->controls->items[input.axis].name;
+    }
+    dataset->candidates[data->candidate_count++] = candidate;
     data->camera_count += !values;
 }
 
@@ -101,8 +112,8 @@ void dataset_offer_all(struct dataset *dataset, bool relative)
 {
     const struct observations *observations = dataset->observations;
     struct perceptron *blank = perceptron_create("");
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        if (observations->has_axis[axis])
+    for (int axis = 0; axis < (int)dataset->controls->count; axis++)
+        if (dataset->units[axis])
             add_candidate(dataset, *perceptron_add_input(blank, NULL, axis, 0), NULL);
     for (size_t column = 0; column < observations->columns.count; column++) {
         struct input *input =
@@ -128,10 +139,13 @@ void dataset_offer_products(struct dataset *dataset)
 int dataset_offer(struct dataset *dataset, const struct input *input, struct problem *problem)
 {
     int column = observations_column(dataset->observations, input->name);
-    bool lacks_axis = input->axis != NO_AXIS && !dataset->observations->has_axis[input->axis];
+    bool lacks_axis = input->axis != NO_AXIS && !dataset->units[input->axis];
     if (lacks_axis || (input->name[0] && column < 0))
-        return problem_set(problem, "the model needs '%s', which the data does not have",
-                           lacks_axis ? axis_names[input->axis] : input->name);
+        return problem_set(problem, "the model needs '%s', which the data does not %s",
+                           lacks_axis ? dataset->controls->items[input->axis].name : input->name,
+                           lacks_axis && dataset->observations->from_databases
+                               ? "have as an assigned control"
+                               : "have");
     add_candidate(dataset, *input, input->name[0] ? related_values(dataset, column, input) : NULL);
     return 0;
 }
@@ -147,14 +161,14 @@ static bool axis_varies(const struct dataset *dataset, const struct screening *v
 static void warn_of_axis(const struct dataset *dataset, size_t index,
                          const struct screening *verdict, json_t *warnings)
 {
-    const char *name = axis_names[dataset->candidates[index].input.axis];
+    const char *name = dataset->candidates[index].control;
     if (verdict->flaw == FLAW_CONSTANT)
         sentence_add(warnings, "%s never differed within a pair, so the model cannot steer it.",
                      name);
     else if (verdict->flaw == FLAW_DUPLICATE)
         sentence_add(warnings,
                      "%s and %s always changed together, so their effects cannot be told apart.",
-                     axis_names[dataset->candidates[verdict->twin].input.axis], name);
+                     dataset->candidates[verdict->twin].control, name);
 }
 
 static void note_flaws(const struct dataset *dataset, const struct screening *verdicts,
@@ -167,7 +181,7 @@ static void note_flaws(const struct dataset *dataset, const struct screening *ve
             continue;
         if (flaw == FLAW_DUPLICATE)
             sentence_add(names, "%s (of %s)", input->name,
-                         input_label(&dataset->candidates[verdicts[i].twin].input).text);
+                         input_label(&dataset->candidates[verdicts[i].twin]).text);
         else
             json_array_append_new(names, json_text(input->name));
     }
@@ -181,11 +195,11 @@ void dataset_screen(struct dataset *dataset, json_t *notes, json_t *warnings)
     struct preferences *data = &dataset->preferences;
     struct screening *verdicts = allocate(data->candidate_count, sizeof *verdicts);
     candidates_screen(data, verdicts);
-    note_flaws(dataset, verdicts, FLAW_MISSING, "missing in over a fifth of the pairs", notes);
+    note_flaws(dataset, verdicts, FLAW_MISSING, "known for too few pairs", notes);
     note_flaws(dataset, verdicts, FLAW_CONSTANT, "constant within pairs", notes);
     note_flaws(dataset, verdicts, FLAW_DUPLICATE, "duplicates", notes);
-    bool varies[AXIS_COUNT];
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
+    bool varies[CONTROLS_MOST];
+    for (int axis = 0; axis < CONTROLS_MOST; axis++)
         varies[axis] = axis_varies(dataset, verdicts, axis);
     for (size_t i = 0; i < data->camera_count; i++)
         warn_of_axis(dataset, i, &verdicts[i], warnings);
@@ -209,13 +223,13 @@ static void count_reason(json_t *reasons, const char *reason, size_t count)
         json_object_set_new(reasons, reason, json_integer((json_int_t)count));
 }
 
-json_t *tally_left_out(const struct tally *tally)
+json_t *answers_left_out(const struct answer_counts *counts)
 {
     json_t *reasons = json_object();
-    for (int choice = STORED_BOTH; choice <= STORED_RATING; choice++)
-        count_reason(reasons, stored_choice_names[choice], tally->choices[choice]);
+    for (int choice = STORED_BOTH; choice <= STORED_NEITHER; choice++)
+        count_reason(reasons, stored_choice_names[choice], counts->choices[choice]);
     for (int reason = TRIAL_COUNTS + 1; reason < TRIAL_EXCLUSION_COUNT; reason++)
-        count_reason(reasons, trial_exclusion_names[reason], tally->excluded[reason]);
-    count_reason(reasons, "no camera", tally->without_camera);
+        count_reason(reasons, trial_exclusion_names[reason], counts->excluded[reason]);
+    count_reason(reasons, "no camera", counts->without_camera);
     return reasons;
 }

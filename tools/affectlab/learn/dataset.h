@@ -4,8 +4,8 @@
 #include "model/analysis/learn/preferences.h"
 #include "tools/affectlab/learn/observations.h"
 
-struct tally {
-    size_t choices[STORED_RATING + 1];
+struct answer_counts {
+    size_t choices[STORED_RATING + 1];      /* not counting pairs made from ratings */
     size_t excluded[TRIAL_EXCLUSION_COUNT]; /* clear answers, by what is wrong with a trial */
     size_t without_camera;                  /* clear answers where a camera cell is empty */
 };
@@ -13,29 +13,30 @@ struct tally {
 struct dataset {
     const struct observations *observations;
     const char *state;
-    struct tally tally;
+    struct answer_counts counts;
     struct preferences preferences;
     struct pair *pairs;
     struct candidate *candidates;
-    double *units[AXIS_COUNT];
-    double **columns; /* the values that candidates borrow */
+    const struct controls *controls;
+    double *units[CONTROLS_MOST]; /* NULL for one that the data lacks */
+    double **columns;             /* the values that candidates borrow */
     size_t column_count;
 };
 
-/* Its pairs, and no candidates yet. `ranges` say what 0 and 1 mean on each camera axis. */
+/* Its pairs, and no candidates yet. `controls` are borrowed, and say what 0 and 1 mean. */
 struct dataset dataset_create(const struct observations *observations, size_t state,
-                              const struct axis_range ranges[AXIS_COUNT]);
+                              const struct controls *controls);
 void dataset_release(struct dataset *dataset);
 
-/* Adds the camera's axes and every column. */
+/* Adds the controls and every column. */
 void dataset_offer_all(struct dataset *dataset, bool relative);
-/* Adds each feature times each axis. */
+/* Adds each feature times each control. */
 void dataset_offer_products(struct dataset *dataset);
 /* Adds one input of a saved model, or says what the data lacks. */
 int dataset_offer(struct dataset *dataset, const struct input *input, struct problem *problem);
-/* Takes away candidates that are constant, duplicates or too often missing, and says so in `notes`.
+/* Takes away candidates that are constant, duplicates or hardly ever known, and says so in `notes`.
  * What bears on steering goes to `warnings`. */
 void dataset_screen(struct dataset *dataset, json_t *notes, json_t *warnings);
 
 /* Answers that gave no pair, counted by reason. */
-json_t *tally_left_out(const struct tally *tally);
+json_t *answers_left_out(const struct answer_counts *counts);

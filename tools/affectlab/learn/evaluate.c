@@ -21,6 +21,7 @@ static int wants_json;
 struct evaluation {
     struct perceptron *model;
     double trained_accuracy, selection_accuracy; /* from the model's file; or NaN */
+    bool whole_trials;                           /* as in its training */
     size_t pairs, participants;
     struct interval accuracy;
     json_t *left_out, *warnings;
@@ -42,11 +43,18 @@ static int load_model(struct run *run, const char *path, struct problem *problem
         return -1;
     const json_t *provenance = json_object_get(file, "provenance");
     struct perceptron *model = model_from_json(file, MODEL_TABLE, problem);
-    run->evaluations[run->count++] =
-        (struct evaluation){model, json_measure_value(json_object_get(provenance, "accuracy")),
-                            json_measure_value(json_object_get(provenance, "selection_accuracy")),
-                            .warnings = json_array()};
+    run->evaluations[run->count++] = (struct evaluation){
+        model, json_measure_value(json_object_get(provenance, "accuracy")),
+        json_measure_value(json_object_get(provenance, "selection_accuracy")),
+        json_is_true(json_object_get(provenance, "whole_trials")), .warnings = json_array()};
     json_decref(file);
+    for (size_t i = 0; i < model->input_count; i++) {
+        int axis = model->inputs[i].axis;
+        if (axis != NO_AXIS &&
+            controls_find(&source.filter.controls, model->control_names[axis]) < 0 &&
+            !controls_add(&source.filter.controls, model->control_names[axis], NULL, problem))
+            return -1;
+    }
     for (size_t i = 0; i + 1 < run->count; i++)
         if (!strcasecmp(run->evaluations[i].model->state, model->state))
             return problem_set(problem, "%s: a second model of %s; evaluate it in a run of its own",
@@ -54,16 +62,20 @@ static int load_model(struct run *run, const char *path, struct problem *problem
     return 0;
 }
 
-static int read_data_for(struct run *run, const struct perceptron *model, struct problem *problem)
+static int read_data_for(struct run *run, const struct evaluation *evaluation,
+                         struct problem *problem)
 {
     struct observations *observations = &run->observations;
-    if (observations->notes && (!source.databases || source.window_s == model->window_s))
+    bool same =
+        source.window_s == evaluation->model->window_s && source.whole == evaluation->whole_trials;
+    if (observations->notes && (!source.databases || same))
         return 0;
     observations_release(observations);
-    source.window_s = model->window_s;
+    source.window_s = evaluation->model->window_s;
+    source.whole = evaluation->whole_trials;
     if (source_read(observations, problem))
         return -1;
-    sentences_print(observations->notes, NULL, false);
+    source_print(observations);
     return 0;
 }
 
@@ -82,17 +94,22 @@ static void warn_of_ranges(const struct evaluation *evaluation, const struct dat
 {
     const struct perceptron *model = evaluation->model;
     const struct observations *observations = dataset->observations;
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        const struct axis_range *range = &observations->ranges[axis];
-        double low = model->camera_low[axis], high = model->camera_high[axis];
+    for (size_t axis = 0; axis < model->control_count; axis++) {
+        const char *name = model->control_names[axis];
+        if (!dataset->units[axis] || perceptron_find_control(model, name) == NO_AXIS)
+            continue;
+        const struct axis_range *range =
+            &observations->controls.items[controls_find(&observations->controls, name)].range;
+        double low = dataset->controls->items[axis].range.low;
+        double high = dataset->controls->items[axis].range.high;
         bool differs = observations->from_databases && (range->low != low || range->high != high);
         for (size_t i = 0; i < dataset->preferences.pair_count; i++)
             differs |= fmax(fabs(dataset->units[axis][dataset->pairs[i].preferred] - 0.5),
                             fabs(dataset->units[axis][dataset->pairs[i].other] - 0.5)) > 0.5 + 1e-9;
         if (differs)
             sentence_add(evaluation->warnings,
-                         "The range of %s is %g to %g here, but %g to %g in the model.",
-                         axis_names[axis], range->low, range->high, low, high);
+                         "The range of %s is %g to %g here, but %g to %g in the model.", name,
+                         range->low, range->high, low, high);
     }
 }
 
@@ -133,16 +150,23 @@ static int measure(struct evaluation *evaluation, const struct dataset *dataset,
 static int evaluate(struct run *run, struct evaluation *evaluation, struct problem *problem)
 {
     const struct perceptron *model = evaluation->model;
-    if (read_data_for(run, model, problem))
+    if (read_data_for(run, evaluation, problem))
         return -1;
     int state = find_state(&run->observations, model, problem);
     if (state < 0)
         return -1;
-    struct axis_range ranges[AXIS_COUNT];
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        ranges[axis] = (struct axis_range){model->camera_low[axis], model->camera_high[axis]};
-    struct dataset dataset = dataset_create(&run->observations, state, ranges);
-    evaluation->left_out = tally_left_out(&dataset.tally);
+    /* A model that states no range for a control takes the data's. */
+    struct controls controls = {0};
+    for (size_t i = 0; i < model->control_count; i++) {
+        struct control *control =
+            controls_add(&controls, model->control_names[i], &run->observations.controls, problem);
+        if (!control)
+            return -1;
+        if (!isnan(model->camera_low[i]))
+            control->range = (struct axis_range){model->camera_low[i], model->camera_high[i]};
+    }
+    struct dataset dataset = dataset_create(&run->observations, state, &controls);
+    evaluation->left_out = answers_left_out(&dataset.counts);
     int status = dataset.preferences.pair_count
                      ? 0
                      : problem_set(problem, "no pair can be used (answers left out: %s)",
@@ -172,7 +196,7 @@ static int write_report(const struct run *run, struct problem *problem)
                      "hold 95%% intervals, grouped by participant.",
                      words_list(files).text, affectd_version);
     json_decref(files);
-    sentences_report(run->observations.notes, report, NULL, false);
+    source_report(&run->observations, report);
     report_heading(report, "Generality (the paper's Table 5)");
     REPORT_TABLE(report, "State", "Pairs", "People", "Accuracy here", "Nested in training",
                  "Drop (points)", "The paper's way", "Drop from that");
@@ -264,6 +288,7 @@ static const struct poptOption options[] = {
     OUTPUTS_OPTION(&outputs_path),
     {"json", 0, POPT_ARG_NONE, &wants_json, 0, "print one JSON object"},
     SOURCE_OPTIONS,
+    SOURCE_ANSWER_OPTIONS,
     POPT_TABLEEND,
 };
 

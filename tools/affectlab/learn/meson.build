@@ -1,6 +1,6 @@
 observation_sources = files('observations.c', 'read_files.c')
 affectlab_sources += observation_sources + files('dataset.c', 'destination.c', 'evaluate.c',
-  'outcome.c', 'plan.c',
+  'losses.c', 'outcome.c', 'plan.c',
   'outputs.c', 'progress.c', 'read_databases.c', 'source.c', 'stats.c', 'summary.c',
   'summary_report.c', 'train.c', 'train_methods.c', 'train_report.c', 'wording.c')
 affectlab_commands += ['train', 'stats', 'evaluate']

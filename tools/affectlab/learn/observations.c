@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
@@ -42,8 +43,12 @@ static bool matches_any(const char *patterns, const char *name)
 {
     char *copy = text_copy(patterns), *rest = copy;
     bool matched = false;
-    for (const char *pattern; !matched && (pattern = strsep(&rest, ","));)
-        matched = fnmatch(pattern + strspn(pattern, " "), name, FNM_CASEFOLD) == 0;
+    for (const char *pattern; !matched && (pattern = strsep(&rest, ","));) {
+        pattern += strspn(pattern, " ");
+        matched = fnmatch(pattern, name, FNM_CASEFOLD) == 0 ||
+                  (strcasecmp(pattern, "paper") == 0 &&
+                   name_find(name, feature_names, PAPER_FEATURE_COUNT) >= 0);
+    }
     free(copy);
     return matched;
 }
@@ -55,12 +60,17 @@ bool column_filter_keeps(const struct column_filter *filter, const char *name)
 }
 
 struct object *observations_add_object(struct observations *observations, const char *id,
-                                       const char *label, const double camera[AXIS_COUNT])
+                                       const char *label, const double *controls)
 {
-    char setting[96];
-    snprintf(setting, sizeof setting, "%g/%g/%g", camera[0], camera[1], camera[2]);
+    char setting[CONTROLS_MOST * 16] = "";
+    bool any = false;
+    for (size_t i = 0; i < observations->controls.count; i++) {
+        snprintf(setting + strlen(setting), sizeof setting - strlen(setting), "%s%g", i ? "/" : "",
+                 controls[i]);
+        any |= !isnan(controls[i]);
+    }
     if (!label || !*label)
-        label = isnan(camera[0]) && isnan(camera[1]) && isnan(camera[2]) ? id : setting;
+        label = any ? setting : id;
     size_t number = name_list_add(&observations->ids, id);
     observations->objects = reserve(observations->objects, &observations->object_capacity,
                                     number + 1, sizeof *observations->objects);
@@ -68,9 +78,9 @@ struct object *observations_add_object(struct observations *observations, const 
     *object = (struct object){.participant = NOT_LISTED,
                               .variant = name_list_add(&observations->variants, label),
                               .values = allocate(observations->columns.count, sizeof(double))};
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        object->camera[axis] = camera[axis];
-        observations->has_axis[axis] |= !isnan(camera[axis]);
+    for (size_t i = 0; i < observations->controls.count; i++) {
+        object->controls[i] = controls[i];
+        observations->has_control[i] |= !isnan(controls[i]);
     }
     return object;
 }
@@ -118,15 +128,18 @@ void observations_release(struct observations *observations)
     name_list_release(&observations->variants);
     name_list_release(&observations->states);
     json_decref(observations->notes);
+    json_decref(observations->losses);
+    json_decref(observations->baselines);
     *observations = (struct observations){0};
 }
 
 void sentence_add(json_t *sentences, const char *format, ...)
 {
-    char text[1024];
+    char *text;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    json_array_append_new(sentences, json_text(text));
+    json_array_append_new(sentences, json_text(required(length < 0 ? NULL : text)));
+    free(text);
 }

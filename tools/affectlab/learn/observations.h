@@ -28,15 +28,18 @@ struct object {
     size_t participant; /* or NOT_LISTED */
     size_t variant;
     enum trial_exclusion exclusion;
-    double camera[AXIS_COUNT]; /* in the game's units; NaN if unknown */
-    double *values;            /* per column */
-    double *rest;              /* per entry of feature_names; or NULL */
+    double controls[CONTROLS_MOST]; /* in the game's units; NaN if unknown or not assigned */
+    double *values;                 /* per column */
+    double *rest;                   /* per entry of feature_names; or NULL */
+    bool provisional;               /* the rest is only the session's first good signal */
 };
 
 struct answer {
     size_t state, participant;
     size_t first, second; /* objects */
     enum stored_choice choice;
+    double rating;     /* of the second, for STORED_RATING */
+    bool from_ratings; /* as in struct stored_answer */
 };
 
 /* Start with {0}. */
@@ -47,18 +50,24 @@ struct observations {
     size_t object_capacity;
     struct answer *answers;
     size_t answer_count, answer_capacity;
-    bool has_axis[AXIS_COUNT];
-    struct axis_range ranges[AXIS_COUNT]; /* only low and high */
+    struct controls controls; /* of their ranges, only low and high */
+    bool has_control[CONTROLS_MOST];
     double window_s;
+    bool whole_trials; /* some are covered whole, by windows of that length */
     bool from_databases, simulated;
     bool in_playing_order; /* false for a pairs file, which puts the preferred object first */
     bool states_named;     /* by the data, not by the user */
     json_t *notes;         /* what the user should know about the data, as sentences */
+    json_t *losses;        /* of stored trials, by condition: see losses.h */
+    json_t *baselines;     /* with --relative, by participant: rest, provisional, mixed or none */
 };
 
-/* Which columns are features: comma-separated shell patterns, or NULL. */
+/* Which columns are features: comma-separated shell patterns, or NULL. The word `paper` stands for
+ * the camera paper's features. */
 struct column_filter {
     const char *keep, *ignore;
+    struct controls controls; /* the columns of a file that are controls, beside the camera's */
+    bool estimates;           /* stored trials also give their tension and fuzzy arousal */
 };
 
 bool column_filter_keeps(const struct column_filter *filter, const char *name);
@@ -70,16 +79,18 @@ int observations_read_pairs(struct observations *observations, const char *path,
                             struct problem *problem);
 int observations_read_answers(struct observations *observations, const char *path,
                               struct problem *problem);
+int observations_take_trials(struct observations *observations, const struct trial_set *set,
+                             const struct column_filter *filter, struct problem *problem);
 /* `paths` ends with NULL. */
 int observations_read_databases(struct observations *observations, const char *const *paths,
                                 const struct trial_rules *rules, const struct column_filter *filter,
                                 struct problem *problem);
 void observations_release(struct observations *observations);
 
-/* Its values are zero, and `id` must be new. With no `label`, its camera tells its variant; with
- * no camera either, its id does. */
+/* Its values are zero, and `id` must be new. With no `label`, its controls tell its variant; with
+ * none of those either, its id does. */
 struct object *observations_add_object(struct observations *observations, const char *id,
-                                       const char *label, const double camera[AXIS_COUNT]);
+                                       const char *label, const double *controls);
 void observations_add_answer(struct observations *observations, struct answer answer);
 /* Takes a question's name as a state's: lower case, with _ for a space. NOT_LISTED on failure. */
 size_t observations_add_state(struct observations *observations, const char *name,

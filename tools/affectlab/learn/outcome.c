@@ -33,7 +33,7 @@ static void warn_of_accuracy(const struct training *training, json_t *warnings)
 
 static void warn_of_steering(const struct training *training, size_t input, json_t *warnings)
 {
-    const char *axis = axis_names[training->fitted.model->inputs[input].axis];
+    const char *axis = training->fitted.sources[input].control;
     struct words weight = words_weight(training->weights[input]);
     if (training->steering[input] == STEERING_UNCERTAIN)
         sentence_add(warnings, "The steering sign of %s is uncertain: its weight is %s.", axis,
@@ -41,8 +41,20 @@ static void warn_of_steering(const struct training *training, size_t input, json
     else if (training->steering[input] == STEERING_DISAGREES)
         sentence_add(warnings,
                      "%s may be steered backwards: its weight, %s, disagrees with its camera-only "
-                     "effect, %s. Training with --camera-weights alone keeps that effect.",
+                     "effect, %s. The logistic learner with --camera-weights alone, its default, "
+                     "keeps that effect.",
                      axis, weight.text, words_weight(training->camera_only[input]).text);
+}
+
+/* A file's other columns are taken to measure the body too. */
+static bool reacts_to_body(const struct training *training)
+{
+    const struct perceptron *model = training->fitted.model;
+    for (const struct input *input = model->inputs; input < model->inputs + model->input_count;
+         input++)
+        if (input->name[0] && !game_input_name(input->name) && input->weight != 0)
+            return true;
+    return false;
 }
 
 static void note_inputs(const struct outcome *outcome)
@@ -57,7 +69,7 @@ static void note_inputs(const struct outcome *outcome)
             missing += isnan(input->values[pair->preferred] + input->values[pair->other]) != 0;
         if (missing)
             sentence_add(gaps, "%s in %zu", input->input.name, missing);
-        if (input->input.feature == NO_FEATURE)
+        if (input->input.feature == NO_FEATURE && !game_input_name(input->input.name))
             json_array_append_new(foreign, json_text(input->input.name));
     }
     if (json_array_size(gaps))
@@ -76,10 +88,11 @@ void outcome_conclude(struct outcome *outcome)
     struct perceptron *model = outcome->training.fitted.model;
     snprintf(model->state, sizeof model->state, "%s", outcome->dataset.state);
     model->window_s = observations->window_s;
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        model->camera_low[axis] = observations->ranges[axis].low;
-        model->camera_high[axis] = observations->ranges[axis].high;
-    }
+    if (!reacts_to_body(&outcome->training))
+        sentence_add(outcome->warnings,
+                     "This model cannot react to the body: it has no physiological input, so it "
+                     "steers every player alike. To keep such inputs in, train with --select none "
+                     "--features hr_mean,sc_mean.");
     note_inputs(outcome);
     warn_of_accuracy(&outcome->training, outcome->warnings);
     for (size_t i = 0; i < outcome->dataset.preferences.camera_count; i++)
@@ -93,6 +106,9 @@ void outcome_conclude(struct outcome *outcome)
 const char *outcome_verdict(const struct outcome *outcome)
 {
     const struct training *training = &outcome->training;
+    if (!reacts_to_body(training))
+        return training->beats_chance ? "better than chance, but it cannot react to the body"
+                                      : "no better than chance, and it cannot react to the body";
     if (!training->beats_chance)
         return "no better than chance";
     if (!has_camera_comparison(training))
@@ -105,8 +121,8 @@ static json_t *choice_json(const struct preferences *data, const struct choice *
 {
     json_t *names = json_array();
     for (size_t i = 0; i < choice->count; i++)
-        json_array_append_new(
-            names, json_text(input_label(&data->candidates[choice->inputs[i]].input).text));
+        json_array_append_new(names,
+                              json_text(input_label(&data->candidates[choice->inputs[i]]).text));
     return names;
 }
 
@@ -116,7 +132,7 @@ static json_t *camera_json(const struct outcome *outcome)
     json_t *camera = json_object();
     for (size_t i = 0; i < outcome->dataset.preferences.camera_count; i++)
         json_object_set_new(
-            camera, axis_names[training->fitted.model->inputs[i].axis],
+            camera, training->fitted.sources[i].control,
             json_pack("{so so so so ss}", "weight", json_measure(training->weights[i].estimate),
                       "interval", interval_ends(training->weights[i]), "camera_only",
                       json_measure(training->camera_only[i].estimate), "camera_only_interval",
@@ -152,9 +168,13 @@ static json_t *evidence_json(const struct outcome *outcome)
     json_object_set_new(evidence, "better_than_camera",
                         has_camera_comparison(training) ? json_boolean(training->beats_camera)
                                                         : json_null());
+    json_object_set_new(evidence, "reacts_to_body", json_boolean(reacts_to_body(training)));
+    json_object_set_new(evidence, "window", json_real(training->fitted.model->window_s));
+    json_object_set_new(evidence, "whole_trials",
+                        json_boolean(outcome->dataset.observations->whole_trials));
     set_count(evidence, "pairs", outcome->dataset.preferences.pair_count);
     set_count(evidence, "participants", training->participants);
-    json_object_set_new(evidence, "left_out", tally_left_out(&outcome->dataset.tally));
+    json_object_set_new(evidence, "left_out", answers_left_out(&outcome->dataset.counts));
     json_object_set_new(evidence, "camera", camera_json(outcome));
     return evidence;
 }
@@ -209,13 +229,13 @@ json_t *outcome_model_file(const struct outcome *outcome, const struct plan *pla
     return model_to_json(outcome->training.fitted.model, provenance);
 }
 
-static void print_weights(const struct outcome *outcome)
+static void print_weights(const struct outcome *outcome, const struct plan *plan)
 {
     const struct training *training = &outcome->training;
     for (size_t i = 0; i < training->fitted.choice.count; i++) {
-        printf("    %-22s %s", input_label(&training->fitted.model->inputs[i]).text,
+        printf("    %-22s %s", input_label(&training->fitted.sources[i]).text,
                words_weight(training->weights[i]).text);
-        if (i < outcome->dataset.preferences.camera_count)
+        if (i < outcome->dataset.preferences.camera_count && !plan->method.camera_first)
             printf("   camera only %s", words_weight(training->camera_only[i]).text);
         putchar('\n');
     }
@@ -238,7 +258,7 @@ static void print_paper(const struct paper_results *paper)
 void outcome_print(const struct outcome *outcome, const struct plan *plan)
 {
     const struct training *training = &outcome->training;
-    json_t *left_out = tally_left_out(&outcome->dataset.tally);
+    json_t *left_out = answers_left_out(&outcome->dataset.counts);
     printf("%s: %s\n", outcome->dataset.state, outcome_verdict(outcome));
     printf("  %-24s %zu, from %zu participant%s; left out: %s\n", "pairs",
            outcome->dataset.preferences.pair_count, training->participants,
@@ -254,7 +274,9 @@ void outcome_print(const struct outcome *outcome, const struct plan *plan)
     if (plan->compares)
         print_paper(&outcome->paper);
     puts("  weights");
-    print_weights(outcome);
+    print_weights(outcome, plan);
+    if (outcome->dataset.observations->from_databases)
+        printf("  %-24s %g s\n", "window when live", training->fitted.model->window_s);
     if (outcome->model_path)
         printf("  %-24s %s\n", "saved as", outcome->model_path);
 }

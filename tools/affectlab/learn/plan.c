@@ -1,5 +1,6 @@
 #include "tools/affectlab/learn/plan.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,7 +26,6 @@ static struct {
     int products;
 } given = {.learner = "logistic",
            .select = "sfs",
-           .camera_weights = "joint",
            .seed = 1,
            .permutations = UNSET,
            .folds = 3,
@@ -42,11 +42,10 @@ struct poptOption plan_options[] = {
     {"criterion", 0, POPT_ARG_STRING, &given.criterion, 0,
      "what selection raises: likelihood (logistic's default) or accuracy", "NAME"},
     {"camera-weights", 0, POPT_ARG_STRING, &given.camera_weights, 0,
-     "joint (the default), or alone: fitted before physiology can absorb them", "HOW"},
-    {"products", 0, POPT_ARG_NONE, &given.products, 0,
-     "offer each feature times each camera input"},
+     "alone (logistic's default): fitted before physiology can absorb them; or joint", "HOW"},
+    {"products", 0, POPT_ARG_NONE, &given.products, 0, "offer each feature times each control"},
     {"range", 0, POPT_ARG_ARGV, &given.ranges, 0, "what 0 and 1 mean, such as height=6:15",
-     "AXIS=LOW:HIGH"},
+     "CONTROL=LOW:HIGH"},
     {"seed", 0, POPT_ARG_LONGLONG | POPT_ARGFLAG_SHOW_DEFAULT, &given.seed, 0,
      "the same seed gives the same model", "N"},
     {"permutations", 0, POPT_ARG_INT, &given.permutations, 0,
@@ -83,7 +82,10 @@ static int read_method(struct method *method, struct problem *problem)
     if (given.vectors)
         vectors = name_choose("vector set", given.vectors, vectors_names, VECTORS_COUNT, problem);
     static const char *const ways[] = {"joint", "alone"};
-    int alone = name_choose("camera weights", given.camera_weights, ways, COUNT_OF(ways), problem);
+    /* A control is an input only where it was assigned, so its effect alone is its true one. */
+    int alone = learner == LEARNER_LOGISTIC;
+    if (given.camera_weights)
+        alone = name_choose("camera weights", given.camera_weights, ways, COUNT_OF(ways), problem);
     if (learner < 0 || alone < 0 || selection < 0 || criterion < 0 || vectors < 0)
         return -1;
     if (vectors > (int)vectors_widest())
@@ -104,20 +106,23 @@ static int read_method(struct method *method, struct problem *problem)
     return 0;
 }
 
-static int read_range(const char *text, struct axis_range *ranges, struct problem *problem)
+static int read_range(const char *text, struct controls *ranges, struct problem *problem)
 {
     char name[NAME_SIZE], *end;
     snprintf(name, sizeof name, "%.*s", (int)strcspn(text, "="), text);
-    int axis = name_choose("camera input", name, axis_names, AXIS_COUNT, problem);
-    if (axis < 0)
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    struct control *control = controls_add(ranges, name, NULL, problem);
+    if (!control)
         return problem_prefix(problem, "--range: ");
     const char *numbers = text + strlen(name) + (text[strlen(name)] == '=');
     double low = strtod(numbers, &end), high = NAN;
     if (end != numbers && *end == ':')
         high = strtod(numbers = end + 1, &end);
-    if (end == numbers || *end || !(high - low > 1e-9 && fabs(low) + fabs(high) < 1e50))
-        return problem_set(problem, "--range '%s': expected %s=LOW:HIGH, lower first", text, name);
-    ranges[axis] = (struct axis_range){low, high};
+    if (end == numbers || *end || !(fabs(high - low) > 1e-9 && fabs(low) + fabs(high) < 1e50))
+        return problem_set(
+            problem, "--range '%s': expected %s=LOW:HIGH, with two different numbers", text, name);
+    control->range = (struct axis_range){low, high};
     return 0;
 }
 
@@ -133,7 +138,7 @@ int plan_read(struct plan *plan, struct problem *problem)
         check_within("threads", given.threads, 0, THREADS_MOST, problem))
         return -1;
     for (const char **range = given.ranges; range && *range; range++)
-        if (read_range(*range, plan->ranges, problem))
+        if (read_range(*range, &plan->ranges, problem))
             return -1;
     plan->effort = (struct effort){given.seed, given.threads};
     plan->permutations = given.permutations;

@@ -9,8 +9,8 @@ struct plan {
     struct effort effort;
     size_t permutations;
     bool products;
-    bool compares;                        /* runs the paper's Figure 7 and Table 3 */
-    struct axis_range ranges[AXIS_COUNT]; /* from --range; else zero */
+    bool compares;          /* runs the paper's Figure 7 and Table 3 */
+    struct controls ranges; /* from --range */
 };
 
 extern struct poptOption plan_options[];

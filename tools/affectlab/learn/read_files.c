@@ -11,12 +11,40 @@
 #define REST_VARIANT "rest"
 
 struct object_columns {
-    int id, subject, variant, axes[AXIS_COUNT];
+    int id, subject, variant, controls[CONTROLS_MOST];
     int features[COLUMNS_MOST];
     /* Per feature: whether it has held a number, and the complaint about its first word. */
     bool has_number[COLUMNS_MOST];
     char *complaints[COLUMNS_MOST];
 };
+
+static int find_controls(struct observations *observations, const struct table *table,
+                         const struct column_filter *filter, struct object_columns *columns,
+                         struct problem *problem)
+{
+    const struct column_filter unless_ignored = {NULL, filter->ignore};
+    for (size_t i = 0; i < AXIS_COUNT + filter->controls.count; i++) {
+        const char *name =
+            i < AXIS_COUNT ? axis_names[i] : filter->controls.items[i - AXIS_COUNT].name;
+        int column = table_find(table, name);
+        if (column < 0 || !column_filter_keeps(&unless_ignored, name) ||
+            controls_find(&observations->controls, name) >= 0)
+            continue;
+        if (!controls_add(&observations->controls, name, NULL, problem))
+            return -1;
+        columns->controls[observations->controls.count - 1] = column;
+    }
+    return 0;
+}
+
+static bool is_control(const struct observations *observations,
+                       const struct object_columns *columns, int column)
+{
+    for (size_t i = 0; i < observations->controls.count; i++)
+        if (columns->controls[i] == column)
+            return true;
+    return false;
+}
 
 static int find_features(struct observations *observations, const struct table *table,
                          const struct column_filter *filter, struct object_columns *columns,
@@ -25,7 +53,7 @@ static int find_features(struct observations *observations, const struct table *
     for (int column = 0; column < table_column_count(table); column++) {
         const char *name = table_column_name(table, column);
         if (!*name || column == columns->id || column == columns->subject ||
-            column == columns->variant || name_find(name, axis_names, AXIS_COUNT) >= 0 ||
+            column == columns->variant || is_control(observations, columns, column) ||
             !column_filter_keeps(filter, name))
             continue;
         if (observations->columns.count == COLUMNS_MOST)
@@ -101,12 +129,12 @@ static int read_object(struct observations *observations, struct table *table,
     if (rows > ROWS_MOST || rows * observations->columns.count > CELLS_MOST)
         return table_fail(table, problem, "more than the limit of %d objects or %d values",
                           ROWS_MOST, CELLS_MOST);
-    double camera[AXIS_COUNT];
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        if (read_value(table, columns->axes[axis], &camera[axis], problem))
+    double controls[CONTROLS_MOST];
+    for (size_t i = 0; i < observations->controls.count; i++)
+        if (read_value(table, columns->controls[i], &controls[i], problem))
             return -1;
     struct object *object =
-        observations_add_object(observations, id, table_text(table, columns->variant), camera);
+        observations_add_object(observations, id, table_text(table, columns->variant), controls);
     if (*table_text(table, columns->subject))
         object->participant =
             name_list_add(&observations->participants, table_text(table, columns->subject));
@@ -140,20 +168,20 @@ static void attach_rests(struct observations *observations)
     free(rests);
 }
 
-/* The paper's range where the compared objects keep within it, since that is the daemon's default.
- */
+/* A control keeps the daemon's default range, unless the compared objects go beyond it. */
 static void infer_ranges(struct observations *observations)
 {
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        struct axis_range met = {INFINITY, -INFINITY}, paper = paper_ranges[axis];
+    for (size_t k = 0; k < observations->controls.count; k++) {
+        struct axis_range met = {INFINITY, -INFINITY};
+        struct axis_range *range = &observations->controls.items[k].range;
         for (size_t i = 0; i < observations->answer_count; i++) {
-            double first = observations->objects[observations->answers[i].first].camera[axis];
-            double second = observations->objects[observations->answers[i].second].camera[axis];
+            double first = observations->objects[observations->answers[i].first].controls[k];
+            double second = observations->objects[observations->answers[i].second].controls[k];
             met.low = fmin(met.low, fmin(first, second));
             met.high = fmax(met.high, fmax(first, second));
         }
-        bool beyond = met.low < paper.low || met.high > paper.high;
-        observations->ranges[axis] = beyond && met.low < met.high ? met : paper;
+        if ((met.low < range->low || met.high > range->high) && met.low < met.high)
+            *range = met;
     }
 }
 
@@ -165,12 +193,8 @@ int observations_read_objects(struct observations *observations, const char *pat
         return -1;
     struct object_columns columns = {table_find(table, "id"), table_find(table, "subject"),
                                      table_find(table, "variant")};
-    const struct column_filter for_camera = {NULL, filter->ignore};
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        columns.axes[axis] = column_filter_keeps(&for_camera, axis_names[axis])
-                                 ? table_find(table, axis_names[axis])
-                                 : -1;
-    int status = find_features(observations, table, filter, &columns, problem);
+    int status = find_controls(observations, table, filter, &columns, problem) ||
+                 find_features(observations, table, filter, &columns, problem);
     while (!status && (status = table_next(table, problem)) > 0)
         status = read_object(observations, table, &columns, problem);
     table_close(table);

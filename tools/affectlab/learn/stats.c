@@ -15,11 +15,11 @@ static int wants_json;
 static json_t *counts_json(const struct state_summary *state)
 {
     json_t *counts = json_object();
-    for (int choice = STORED_FIRST; choice <= STORED_NEITHER; choice++)
+    for (int choice = STORED_FIRST; choice <= STORED_RATING; choice++)
         json_object_set_new(counts, stored_choice_names[choice],
-                            json_integer((json_int_t)state->tally.choices[choice]));
+                            json_integer((json_int_t)state->counts.choices[choice]));
     json_object_set_new(counts, "pairs", json_integer((json_int_t)state->pairs));
-    json_object_set_new(counts, "left_out", tally_left_out(&state->tally));
+    json_object_set_new(counts, "left_out", answers_left_out(&state->counts));
     return counts;
 }
 
@@ -47,7 +47,7 @@ static json_t *links_json(const struct feature_link *links, size_t count)
     return features;
 }
 
-static json_t *summary_json(const struct summary *summary, json_t *notes)
+static json_t *summary_json(const struct summary *summary, const struct observations *observations)
 {
     json_t *counts = json_object(), *order = json_object(), *correlations = json_object();
     for (size_t i = 0; i < summary->state_count; i++) {
@@ -57,24 +57,28 @@ static json_t *summary_json(const struct summary *summary, json_t *notes)
         json_object_set_new(correlations, state->state,
                             links_json(state->links, summary->link_count));
     }
-    return json_pack("{so so so ss sO}", "counts", counts, "order", order, "correlations",
-                     correlations, "method", summary_method, "notes", notes);
+    json_t *result =
+        json_pack("{so so so ss sO}", "counts", counts, "order", order, "correlations",
+                  correlations, "method", summary_method, "notes", observations->notes);
+    source_describe(observations, result);
+    return result;
 }
 
 static void print_state(const struct summary *summary, size_t index)
 {
     const struct state_summary *state = &summary->states[index];
-    json_t *left_out = tally_left_out(&state->tally);
+    json_t *left_out = answers_left_out(&state->counts);
     printf("%s: %zu pairs; left out: %s\n", state->state, state->pairs, words_list(left_out).text);
     json_decref(left_out);
-    if (summary->in_playing_order)
+    bool chose = state->counts.choices[STORED_FIRST] || state->counts.choices[STORED_SECOND];
+    if (summary->in_playing_order && chose)
         printf("  preferred the first game %zu times and the second %zu\n",
-               state->tally.choices[STORED_FIRST], state->tally.choices[STORED_SECOND]);
+               state->counts.choices[STORED_FIRST], state->counts.choices[STORED_SECOND]);
     if (state->order.cases)
         printf("  order of play: r %+.3f, p %s over participants (the paper's p %s, N %zu)\n",
                state->order.r, words_p(state->order.p_participants).text,
                words_p(state->order.p).text, state->order.cases);
-    else
+    else if (chose)
         puts("  order of play: nobody answered about the same two variants in both orders");
     const struct feature_link **listed = summary_significant(summary, index);
     if (!*listed || !((*listed)->p_holm < SIGNIFICANCE))
@@ -86,13 +90,14 @@ static void print_state(const struct summary *summary, size_t index)
     free(listed);
 }
 
-static int write_report(const struct summary *summary, const json_t *notes, struct problem *problem)
+static int write_report(const struct summary *summary, const struct observations *observations,
+                        struct problem *problem)
 {
     struct report *report = report_new("Answers and features");
     json_t *files = source_files();
     report_paragraph(report, "From %s, by affectlab %s.", words_list(files).text, affectd_version);
     json_decref(files);
-    sentences_report(notes, report, NULL, false);
+    source_report(observations, report);
     summary_report(summary, report);
     return report_finish(report, report_path, problem);
 }
@@ -100,10 +105,10 @@ static int write_report(const struct summary *summary, const json_t *notes, stru
 static int summarise(const struct observations *observations, struct problem *problem)
 {
     struct summary summary = summary_create(observations);
-    sentences_print(observations->notes, NULL, false);
-    int status = report_path ? write_report(&summary, observations->notes, problem) : 0;
+    source_print(observations);
+    int status = report_path ? write_report(&summary, observations, problem) : 0;
     if (!status && wants_json)
-        command_print_json(summary_json(&summary, observations->notes));
+        command_print_json(summary_json(&summary, observations));
     for (size_t i = 0; !status && !wants_json && i < summary.state_count; i++)
         print_state(&summary, i);
     summary_release(&summary);
@@ -129,6 +134,7 @@ static const struct poptOption options[] = {
     {"report", 0, POPT_ARG_STRING, &report_path, 0, "write an HTML report", "FILE"},
     {"json", 0, POPT_ARG_NONE, &wants_json, 0, "print one JSON object, with every feature"},
     SOURCE_OPTIONS,
+    SOURCE_ANSWER_OPTIONS,
     SOURCE_FEATURE_OPTIONS,
     POPT_TABLEEND,
 };

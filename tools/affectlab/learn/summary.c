@@ -24,8 +24,8 @@ static struct order_effect order_of(const struct observations *observations, siz
         const struct answer *answer = &observations->answers[i];
         const struct object *first = &observations->objects[answer->first];
         const struct object *second = &observations->objects[answer->second];
-        if (answer->state == state && answer->choice <= STORED_SECOND && was_played(first) &&
-            was_played(second))
+        if (answer->state == state && answer->choice <= STORED_SECOND && !answer->from_ratings &&
+            was_played(first) && was_played(second))
             clear[count++] =
                 (struct ordered_answer){answer->participant, first->variant, second->variant,
                                         answer->choice == STORED_FIRST};
@@ -42,9 +42,8 @@ static struct feature_link *links_of(const struct preferences *data)
     double *p = allocate(3 * count, sizeof *p), *holm = p + count, *discovery = holm + count;
     for (size_t i = 0; i < count; i++) {
         const struct candidate *candidate = &data->candidates[i];
-        const struct input *input = &candidate->input;
         snprintf(links[i].name, sizeof links[i].name, "%s",
-                 candidate->values ? input->name : axis_names[input->axis]);
+                 candidate->values ? candidate->input.name : candidate->control);
         const double *values = candidate->values ? candidate->values : candidate->units;
         links[i].correlation = correlate(values, data->pairs, data->pair_count);
         links[i].p_uncorrected = p[i] = association_test(values, data);
@@ -61,16 +60,18 @@ static struct feature_link *links_of(const struct preferences *data)
 
 struct summary summary_create(const struct observations *observations)
 {
-    struct summary summary = {allocate(observations->states.count, sizeof *summary.states),
-                              .in_playing_order = observations->in_playing_order};
+    struct summary summary = {allocate(observations->states.count, sizeof *summary.states)};
+    for (size_t i = 0; observations->in_playing_order && i < observations->answer_count; i++)
+        summary.in_playing_order |= observations->answers[i].choice != STORED_RATING &&
+                                    !observations->answers[i].from_ratings;
     for (size_t state = 0; state < observations->states.count; state++) {
         if (!source_wants(observations, state))
             continue;
-        struct dataset dataset = dataset_create(observations, state, observations->ranges);
+        struct dataset dataset = dataset_create(observations, state, &observations->controls);
         dataset_offer_all(&dataset, source.relative);
         summary.link_count = dataset.preferences.candidate_count;
         summary.states[summary.state_count++] =
-            (struct state_summary){dataset.state, dataset.tally, dataset.preferences.pair_count,
+            (struct state_summary){dataset.state, dataset.counts, dataset.preferences.pair_count,
                                    order_of(observations, state), links_of(&dataset.preferences)};
         dataset_release(&dataset);
     }

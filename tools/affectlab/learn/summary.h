@@ -14,16 +14,16 @@ struct feature_link {
 
 struct state_summary {
     const char *state;
-    struct tally tally;
+    struct answer_counts counts;
     size_t pairs;
     struct order_effect order;
-    struct feature_link *links; /* the camera's axes, then the columns */
+    struct feature_link *links; /* the controls, then the columns */
 };
 
 struct summary {
     struct state_summary *states;
     size_t state_count, link_count;
-    bool in_playing_order;
+    bool in_playing_order; /* some answers are choices between a first and a second game */
 };
 
 /* Which figures are the paper's, and which to believe. */

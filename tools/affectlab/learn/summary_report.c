@@ -19,7 +19,7 @@ static void plot_counts(const struct summary *summary, struct report *report)
     for (int choice = STORED_FIRST; choice <= STORED_NEITHER; choice++) {
         for (size_t i = 0; i < summary->state_count; i++) {
             names[i] = summary->states[i].state;
-            counts[i] = (double)summary->states[i].tally.choices[choice];
+            counts[i] = (double)summary->states[i].counts.choices[choice];
         }
         plot_bars(plot, NULL, counts, NULL, NULL, summary->state_count,
                   PLOT_STYLE(stored_choice_names[choice], plot_nth_colour(choice)));
@@ -39,9 +39,9 @@ static void report_counts(const struct summary *summary, struct report *report)
         const struct state_summary *state = &summary->states[i];
         report_cell(report, "%s", state->state);
         for (int choice = STORED_FIRST; choice <= STORED_NEITHER; choice++)
-            report_cell(report, "%zu", state->tally.choices[choice]);
+            report_cell(report, "%zu", state->counts.choices[choice]);
         report_cell(report, "%zu", state->pairs);
-        json_t *left_out = tally_left_out(&state->tally);
+        json_t *left_out = answers_left_out(&state->counts);
         report_cell(report, "%s", words_list(left_out).text);
         json_decref(left_out);
     }

@@ -61,7 +61,7 @@ static int prepare(struct outcome *outcome, const struct plan *plan, struct prob
     struct preferences *data = &outcome->dataset.preferences;
     dataset_offer_all(&outcome->dataset, source.relative);
     if (plan->products && !data->camera_count)
-        return problem_set(problem, "--products needs the camera: distance, height or coherence");
+        return problem_set(problem, "--products needs the camera, or another assigned control");
     if (plan->products)
         dataset_offer_products(&outcome->dataset);
     if (data->candidate_count > INPUTS_MOST ||
@@ -87,7 +87,7 @@ static void outcome_release(struct outcome *outcome)
 
 static void skip(struct run *run, struct outcome *outcome, const struct problem *problem)
 {
-    json_t *left_out = tally_left_out(&outcome->dataset.tally);
+    json_t *left_out = answers_left_out(&outcome->dataset.counts);
     char *reason =
         json_object_size(left_out)
             ? text_format("%s (answers left out: %s)", problem->text, words_list(left_out).text)
@@ -103,15 +103,21 @@ static void skip(struct run *run, struct outcome *outcome, const struct problem 
 static int prepare_states(struct run *run, struct problem *problem)
 {
     struct observations *observations = &run->observations;
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        if (run->plan.ranges[axis].low < run->plan.ranges[axis].high)
-            observations->ranges[axis] = run->plan.ranges[axis];
-    sentences_print(observations->notes, NULL, false);
+    source_print(observations);
+    const char *names[CONTROLS_MOST];
+    size_t count = controls_names(&observations->controls, names);
+    for (size_t i = 0; i < run->plan.ranges.count; i++) {
+        const struct control *ranged = &run->plan.ranges.items[i];
+        int index = name_choose("control", ranged->name, names, count, problem);
+        if (index < 0)
+            return problem_prefix(problem, "--range: ");
+        observations->controls.items[index].range = ranged->range;
+    }
     run->outcomes = allocate(observations->states.count, sizeof *run->outcomes);
     for (size_t state = 0; state < observations->states.count; state++) {
         if (!source_wants(observations, state))
             continue;
-        struct outcome outcome = {dataset_create(observations, state, observations->ranges),
+        struct outcome outcome = {dataset_create(observations, state, &observations->controls),
                                   json_array(), json_array()};
         if (prepare(&outcome, &run->plan, problem))
             skip(run, &outcome, problem);
@@ -196,6 +202,7 @@ static json_t *run_json(const struct run *run)
     json_object_update_new(result, json_pack("{so sO so sO}", "states", states, "skipped",
                                              run->skipped, "settings", plan_json(&run->plan),
                                              "data_notes", run->observations.notes));
+    source_describe(&run->observations, result);
     return result;
 }
 
@@ -251,11 +258,13 @@ static const struct poptOption options[] = {
     OUTPUTS_OPTION(&given.outputs),
     {"json", 0, POPT_ARG_NONE, &given.json, 0, "print one JSON object"},
     SOURCE_OPTIONS,
+    SOURCE_ANSWER_OPTIONS,
     SOURCE_FEATURE_OPTIONS,
     {NULL, 0, POPT_ARG_INCLUDE_TABLE, plan_options, 0, "Method:"},
     POPT_TABLEEND,
 };
 
 const struct command train_command = {
-    "train", NULL,     "learn models from preferences, and measure their accuracy", options, 0,
-    0,       run_train};
+    "train",  NULL, "learn models from preferences or ratings, and measure their accuracy",
+    options,  0,    0,
+    run_train};

@@ -1,6 +1,7 @@
 /* The report's methods paragraph, worded so that it can go into a paper. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "daemon/lib/os/places.h"
 #include "model/analysis/learn/pairwise.h"
@@ -9,6 +10,27 @@
 #include "tools/affectlab/learn/wording.h"
 
 #define PAPER "Yannakakis, Martínez and Jhala (Towards Affective Camera Control in Games)"
+
+static void describe_baselines(FILE *text, json_t *baselines)
+{
+    size_t rested = 0, provisional = 0, mixed = 0;
+    const char *participant;
+    json_t *kind;
+    json_object_foreach (baselines, participant, kind) {
+        rested += strcmp(json_string_value(kind), "rest") == 0;
+        provisional += strcmp(json_string_value(kind), "provisional") == 0;
+        mixed += strcmp(json_string_value(kind), "mixed") == 0;
+    }
+    fputs("Levels were taken against each participant's baseline", text);
+    if (rested)
+        fprintf(text, "; for %zu it was a rest period", rested);
+    if (provisional)
+        fprintf(text, "; for %zu it was provisional, from the session's first good signal",
+                provisional);
+    if (mixed)
+        fprintf(text, "; for %zu it was provisional in some sessions", mixed);
+    fputs(". ", text);
+}
 
 static void describe_data(FILE *text, const struct plan *plan,
                           const struct observations *observations)
@@ -20,26 +42,33 @@ static void describe_data(FILE *text, const struct plan *plan,
     json_decref(files);
     if (observations->from_databases)
         fprintf(text,
-                "Features were computed by the live engine over the last %g s of each trial's "
-                "longest unpaused stretch, or over all of it if that was at least %g s. Shorter "
-                "trials, and those with under %.0f%% good signal, were left out. ",
-                observations->window_s,
-                observations->window_s * TRIAL_RULES_DEFAULT.least_length_share,
-                100 * source.least_good_share);
-    fprintf(text, "Only clear preferences were used. There were %zu candidate features%s%s. ",
+                "Features were computed by the live engine %s %g s. A signal gave no features for "
+                "a window in which under %.0f%% of it was good. Trials with no good signal, or "
+                "under half a window long, were left out. A control was an input only where it "
+                "was assigned. ",
+                observations->whole_trials
+                    ? "and averaged over each whole trial, in windows of"
+                    : "at the end of each trial's longest unpaused stretch, in a window of up to",
+                observations->window_s, 100 * source.least_good_share);
+    bool rated = false;
+    for (size_t i = 0; i < observations->answer_count; i++)
+        rated |= observations->answers[i].from_ratings;
+    fprintf(text, "%sOnly clear preferences were used. There were %zu candidate features%s. ",
+            rated ? "Two unequal ratings by one participant counted as a preference. " : "",
             observations->columns.count,
-            source.relative ? ", with levels taken against each player's rest" : "",
-            plan->products ? ", and their products with each camera input" : "");
+            plan->products ? ", and their products with each control" : "");
+    if (observations->baselines)
+        describe_baselines(text, observations->baselines);
 }
 
-static void describe_learner(FILE *text, const struct method *method)
+static void describe_learner(FILE *text, const struct method *method, bool has_camera)
 {
     if (method->learner == LEARNER_LOGISTIC) {
         fprintf(text,
                 "Each model is a single-layer perceptron fitted by pairwise logistic regression, "
                 "with a ridge penalty of d/%g on the standardised weights of its d inputs. ",
                 PRIOR_LOG_ODDS_SD * PRIOR_LOG_ODDS_SD);
-        if (method->camera_first)
+        if (method->camera_first && has_camera)
             fputs("The camera's weights were fitted alone, and then held while the rest were "
                   "fitted. ",
                   text);
@@ -96,7 +125,7 @@ void train_methods(struct report *report, const struct plan *plan, const struct 
     for (size_t i = 0; i < count; i++)
         lone |= outcomes[i].training.grouping != BY_PARTICIPANT;
     describe_data(text, plan, outcomes->dataset.observations);
-    describe_learner(text, &plan->method);
+    describe_learner(text, &plan->method, outcomes->dataset.preferences.camera_count);
     describe_selection(text, &plan->method, outcomes->dataset.preferences.camera_count);
     fprintf(text,
             "Accuracy is from nested cross-validation in up to %d folds of whole participants%s, "

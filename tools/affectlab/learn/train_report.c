@@ -4,6 +4,7 @@
 #include "model/analysis/learn/candidates.h"
 #include "model/base/memory.h"
 #include "tools/affectlab/learn/outcome.h"
+#include "tools/affectlab/learn/source.h"
 #include "tools/affectlab/learn/summary.h"
 #include "tools/affectlab/learn/wording.h"
 
@@ -114,8 +115,8 @@ static void report_selections(const struct page *page, int runs)
     struct report *report = page->report;
     report_heading(report, "Selection methods (the paper's Figure 7)");
     plot_selections(page);
-    REPORT_TABLE(report, "State", "Method", "The paper's way", "p against SFS", "Features",
-                 "Nested accuracy");
+    REPORT_TABLE(report, "State", "Method", "The paper's way", "The paper's p against SFS",
+                 "Features", "Nested accuracy");
     for (size_t i = 0; i < page->count; i++)
         for (int selection = SELECT_NBEST; selection < SELECTION_COUNT; selection++) {
             const struct selection_summary *summary =
@@ -168,9 +169,10 @@ static void report_weights(struct report *report, const struct outcome *outcome)
         const struct input *input = &model->inputs[i];
         bool is_axis = !input->name[0];
         if (input->relation == RELATION_ABSOLUTE)
-            report_cell(report, "%s", input_label(input).text);
+            report_cell(report, "%s", input_label(&training->fitted.sources[i]).text);
         else
-            report_cell(report, "%s, %s resting %s", input_label(input).text,
+            report_cell(report, "%s, %s the baseline's %s",
+                        input_label(&training->fitted.sources[i]).text,
                         input->relation == RELATION_RATIO ? "over" : "less",
                         feature_names[input->baseline_feature]);
         report_cell(report, "%.4g", is_axis ? model->camera_low[input->axis] : input->low);
@@ -241,7 +243,7 @@ int train_report(const char *path, const struct plan *plan, const struct outcome
                         outcomes, count};
     for (size_t i = 0; i < count; i++)
         page.states[i] = outcomes[i].dataset.state;
-    sentences_report(observations->notes, page.report, NULL, false);
+    source_report(observations, page.report);
     const char *state;
     json_t *reason;
     json_object_foreach (skipped, state, reason)

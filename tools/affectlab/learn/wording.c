@@ -3,7 +3,10 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "model/base/memory.h"
+#include "model/base/printable.h"
 #include "proto/json/fields.h"
 #include "tools/command/command.h"
 
@@ -82,11 +85,12 @@ json_t *interval_ends(struct interval interval)
 void sentences_print(const json_t *sentences, const char *about, bool as_warnings)
 {
     for (size_t i = 0; i < json_array_size(sentences); i++) {
-        const char *text = json_string_value(json_array_get(sentences, i));
+        char *text = make_printable(text_copy(json_string_value(json_array_get(sentences, i))));
         if (as_warnings)
             command_warn("%s%s%s", about ? about : "", about ? ": " : "", text);
         else
             fprintf(stderr, "%s%s%s\n", about ? about : "", about ? ": " : "", text);
+        free(text);
     }
 }
 

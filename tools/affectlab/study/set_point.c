@@ -20,9 +20,22 @@ static double trial_sum(const struct perceptron *model, const struct stored_tria
 {
     if (trial->exclusion != TRIAL_COUNTS)
         return NAN;
-    struct response response = perceptron_respond(
-        model, &trial->features, trial->has_baseline ? &trial->baseline.features : NULL);
-    return response_sum(&response, trial->camera_unit);
+    struct game_inputs game = {0};
+    const char *name;
+    json_t *value;
+    json_object_foreach (trial->game_inputs, name, value)
+        game_inputs_set(&game, game_input_name(name), json_real_value(value), 0,
+                        &(struct problem){0});
+    struct response response = perceptron_respond_with(
+        model, &trial->features, trial->has_baseline ? &trial->baseline.features : NULL, &game);
+    double unit[CONTROLS_MOST];
+    for (size_t i = 0; i < model->control_count; i++) {
+        const struct trial_control *control = trial_find_control(trial, model->control_names[i]);
+        unit[i] = control && control->origin != CONTROL_UNSEEN
+                      ? axis_unit(&(struct axis_range){control->low, control->high}, control->value)
+                      : 0.5;
+    }
+    return response_sum(&response, unit);
 }
 
 static size_t gather(const struct trial_set *set, const struct perceptron *model,
@@ -93,6 +106,7 @@ json_t *set_point_find(const char *database_path, const char *model_path, const 
     struct trial_set set = {0};
     json_t *result = NULL;
     if (trial_set_add(&set, database_path, 0, &rules, problem) == 0) {
+        trial_set_finish(&set);
         struct preference *preferences = allocate(set.answer_count + 1, sizeof *preferences);
         bool simulated = false;
         size_t count = gather(&set, model, question, preferences, &simulated);

@@ -4,12 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
 #include "tools/affectlab/data/exports/exports.h"
 #include "tools/affectlab/data/output.h"
 #include "tools/command/command.h"
-
-#define INPUT_COUNT (AXIS_COUNT + FEATURE_COUNT)
 
 struct plt {
     const struct trial_set *set;
@@ -18,49 +17,56 @@ struct plt {
     size_t object_count, pair_count, ties, unusable;
 };
 
-static double input_of(const struct stored_trial *trial, int input)
+static double input_of(const struct stored_trial *trial, const char *name)
 {
-    return input < AXIS_COUNT ? trial->camera[input] : trial->features.value[input - AXIS_COUNT];
+    int feature = name_find(name, feature_names, WINDOW_FEATURE_COUNT);
+    if (feature >= 0)
+        return trial->features.value[feature];
+    return game_input_name(name) ? row_number(trial->game_inputs, name)
+                                 : trial_assigned_value(trial, name);
 }
 
-static const char *input_name(int input)
+/* As the keys of an object. */
+static json_t *complete_inputs(const struct plt *plt)
 {
-    return input < AXIS_COUNT ? axis_names[input] : feature_names[input - AXIS_COUNT];
-}
-
-static void find_complete_inputs(const struct plt *plt, bool complete[INPUT_COUNT])
-{
+    json_t *inputs = trial_set_control_names(plt->set), *unused;
+    for (int feature = 0; feature < WINDOW_FEATURE_COUNT; feature++)
+        json_object_set_new(inputs, feature_names[feature], json_true());
+    json_object_update_new(inputs, trial_set_input_names(plt->set));
     char missing[1024] = "";
-    for (int input = 0; input < INPUT_COUNT; input++) {
-        complete[input] = true;
+    const char *name;
+    void *next;
+    json_object_foreach_safe (inputs, next, name, unused) {
+        bool complete = true;
         for (size_t i = 0; i < plt->set->trial_count; i++)
-            complete[input] &= plt->ids[i] < 0 || isfinite(input_of(&plt->set->trials[i], input));
-        size_t used = strlen(missing);
-        if (!complete[input])
-            snprintf(missing + used, sizeof missing - used, " %s", input_name(input));
+            complete &= plt->ids[i] < 0 || isfinite(input_of(&plt->set->trials[i], name));
+        if (complete)
+            continue;
+        snprintf(missing + strlen(missing), sizeof missing - strlen(missing), " %s", name);
+        json_object_del(inputs, name);
     }
     if (*missing)
-        command_warn("left out, since some trial lacks them:%s", missing);
+        command_warn("left out, since some trial lacks them or did not assign them:%s", missing);
+    return inputs;
 }
 
 static void write_objects(const struct plt *plt, struct table_writer *writer)
 {
-    bool complete[INPUT_COUNT];
-    find_complete_inputs(plt, complete);
+    json_t *inputs = complete_inputs(plt), *unused;
+    const char *name;
     table_put_text(writer, "id");
-    for (int input = 0; input < INPUT_COUNT; input++)
-        if (complete[input])
-            table_put_text(writer, input_name(input));
+    json_object_foreach (inputs, name, unused)
+        table_put_text(writer, name);
     table_end_row(writer);
     for (size_t i = 0; i < plt->set->trial_count; i++) {
         if (plt->ids[i] < 0)
             continue;
         table_put_number(writer, (double)plt->ids[i]);
-        for (int input = 0; input < INPUT_COUNT; input++)
-            if (complete[input])
-                table_put_number(writer, input_of(&plt->set->trials[i], input));
+        json_object_foreach (inputs, name, unused)
+            table_put_number(writer, input_of(&plt->set->trials[i], name));
         table_end_row(writer);
     }
+    json_decref(inputs);
 }
 
 static void write_key(const struct plt *plt, struct table_writer *writer)
@@ -95,26 +101,6 @@ static void put_pair(struct plt *plt, FILE *file, size_t preferred, size_t other
     plt->pair_count++;
 }
 
-/* One person's ratings can be compared with each other, but not with another's. `rated` maps each
- * participant to the indexes of their answers so far. */
-static void put_rating_pairs(struct plt *plt, FILE *file, size_t index, json_t *rated)
-{
-    const struct stored_answer *answer = &plt->set->answers[index];
-    const char *participant = plt->set->trials[answer->second].participant;
-    json_t *earlier = json_object_get(rated, participant);
-    if (!earlier)
-        json_object_set_new(rated, participant, earlier = json_array());
-    for (size_t i = 0; i < json_array_size(earlier); i++) {
-        const struct stored_answer *other =
-            &plt->set->answers[json_integer_value(json_array_get(earlier, i))];
-        if (answer->rating > other->rating)
-            put_pair(plt, file, answer->second, other->second);
-        else if (answer->rating < other->rating)
-            put_pair(plt, file, other->second, answer->second);
-    }
-    json_array_append_new(earlier, json_integer((json_int_t)index));
-}
-
 static int write_ranks(struct plt *plt, const char *question, const char *name,
                        struct problem *problem)
 {
@@ -122,10 +108,9 @@ static int write_ranks(struct plt *plt, const char *question, const char *name,
     if (!file)
         return -1;
     fputs("preferred,other\n", file);
-    json_t *rated = json_object();
     for (size_t i = 0; i < plt->set->answer_count; i++) {
         const struct stored_answer *answer = &plt->set->answers[i];
-        if (strcmp(answer->question, question) != 0)
+        if (answer->choice == STORED_RATING || strcmp(answer->question, question) != 0)
             continue;
         if (plt->ids[answer->first] < 0 || plt->ids[answer->second] < 0)
             plt->unusable++;
@@ -133,12 +118,9 @@ static int write_ranks(struct plt *plt, const char *question, const char *name,
             put_pair(plt, file, answer->first, answer->second);
         else if (answer->choice == STORED_SECOND)
             put_pair(plt, file, answer->second, answer->first);
-        else if (answer->choice == STORED_RATING)
-            put_rating_pairs(plt, file, i, rated);
         else
             plt->ties++;
     }
-    json_decref(rated);
     return output_close(file, 0, problem);
 }
 
