@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "proto/messages/envelope.h"
 
@@ -16,9 +15,13 @@ struct cursor {
     char *at;
 };
 
+/* The texts are so short that a call to the C library would cost more than this loop. */
 static void put(struct cursor *cursor, const char *text)
 {
-    cursor->at = stpcpy(cursor->at, text);
+    char *at = cursor->at;
+    while (*text)
+        *at++ = *text++;
+    cursor->at = at;
 }
 
 static void put_digits(struct cursor *cursor, uint64_t value, int least_digits)
@@ -27,8 +30,10 @@ static void put_digits(struct cursor *cursor, uint64_t value, int least_digits)
     int count = 0;
     for (; value || count < least_digits; value /= 10)
         digits[count++] = (char)('0' + value % 10);
+    char *at = cursor->at;
     while (count)
-        *cursor->at++ = digits[--count];
+        *at++ = digits[--count];
+    cursor->at = at;
 }
 
 /* To six decimals, several times as fast as printf. */
@@ -142,5 +147,6 @@ size_t camera_message_write(const struct camera_message *message, char text[CAME
     if (message->with_estimates)
         put_estimates(&cursor, message);
     put(&cursor, "}");
+    *cursor.at = '\0';
     return (size_t)(cursor.at - text);
 }

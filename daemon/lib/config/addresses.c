@@ -13,6 +13,8 @@
 #define SOCKET_PATH_MOST_BYTES (sizeof((struct sockaddr_un){0}).sun_path - 1)
 #define SCHEME_BYTES 6
 
+const char *const endpoint_names[ENDPOINT_COUNT] = {"camera", "game", "monitor", "control", "web"};
+
 static const char *const defaults[ENDPOINT_COUNT] = {
     [ENDPOINT_CAMERA] = "tcp://127.0.0.1:7420",
     [ENDPOINT_GAME] = "tcp://127.0.0.1:7421",

@@ -15,8 +15,6 @@
 #define TOKEN_LEAST_BYTES 8
 #define TOKEN_MOST_BYTES 128
 
-const char *const endpoint_names[ENDPOINT_COUNT] = {"camera", "game", "monitor", "control", "web"};
-
 static char *socket_folder(const struct config *config)
 {
     const char *runtime = getenv("RUNTIME_DIRECTORY");

@@ -6,17 +6,6 @@
 #include "daemon/lib/study/runner_private.h"
 #include "proto/json/fields.h"
 
-void runner_release(struct runner *runner)
-{
-    if (runner->enrolment)
-        runner->enrolment->present = false;
-    study_free(runner->study);
-    free(runner->repeat_reason);
-    json_decref(runner->track);
-    *runner =
-        (struct runner){.host = runner->host, .roster = runner->roster, .offered = runner->offered};
-}
-
 /* Takes over `study`. */
 static void admit(struct runner *runner, struct enrolment *enrolment, struct study *study)
 {

@@ -380,6 +380,17 @@ static void end_rest(struct runner *runner)
     }
 }
 
+void runner_release(struct runner *runner)
+{
+    if (runner->enrolment)
+        runner->enrolment->present = false;
+    study_free(runner->study);
+    free(runner->repeat_reason);
+    json_decref(runner->track);
+    *runner =
+        (struct runner){.host = runner->host, .roster = runner->roster, .offered = runner->offered};
+}
+
 void runner_tick(struct runner *runner)
 {
     if (!runner->enrolment)
