@@ -1,6 +1,7 @@
 #include "daemon/requests/dispatch.h"
 
 #include <math.h>
+#include <search.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,9 @@
 
 #include "daemon/lib/config/addresses.h"
 #include "daemon/lib/os/monotonic.h"
-#include "daemon/lib/store/database.h"
+#include "daemon/lib/store/labels.h"
+#include "daemon/lib/store/replies.h"
+#include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
 #include "proto/messages/envelope.h"
 
@@ -25,8 +28,9 @@ struct request {
     void *service;
     double clock;
     bool durable;
-    json_int_t checksum; /* tells a resend from another request with the same id */
-    json_t *result;      /* of a durable request, until it is on disk */
+    json_int_t checksum;    /* tells a resend from another request with the same id */
+    json_t *result;         /* of a durable request, until it is on disk */
+    json_t *sought, *found; /* what to look up in the database first, and the result */
 
     struct caller caller;
     bool awaited; /* by that caller, who gets `busy` at the deadline */
@@ -43,7 +47,9 @@ struct dispatcher {
     } entries[OPERATIONS_MOST];
     size_t count;
 
-    json_t *unstored; /* durable requests under way: their addresses, by id */
+    void *unstored; /* a tsearch tree of the durable requests under way, by id */
+    size_t unstored_count, lookup_count;
+    struct reply_filter stored;
     TAILQ_HEAD(, request) awaiting;
     uv_timer_t timer;
 };
@@ -61,6 +67,11 @@ struct station *request_station(const struct request *request)
 void *request_service(const struct request *request)
 {
     return request->service;
+}
+
+const json_t *request_labels(const struct request *request)
+{
+    return request->found;
 }
 
 struct lab *request_lab(const struct request *request)
@@ -131,10 +142,20 @@ static void await(struct request *request, struct caller caller)
         uv_timer_start(&dispatcher->timer, on_deadline, (uint64_t)(PATIENCE_S * 1000), 0);
 }
 
+static int compare_ids(const void *one, const void *other)
+{
+    return strcmp(((const struct request *)one)->envelope.id,
+                  ((const struct request *)other)->envelope.id);
+}
+
 static void release(struct request *request)
 {
-    if (request->durable)
-        json_object_del(request->dispatcher->unstored, request->envelope.id);
+    if (request->durable) {
+        tdelete(request, &request->dispatcher->unstored, compare_ids);
+        request->dispatcher->unstored_count--;
+    }
+    json_decref(request->sought);
+    json_decref(request->found);
     json_decref(request->envelope.body);
     json_decref(request->result);
     free(request);
@@ -146,7 +167,7 @@ static void finish(struct request *request, char *text)
     release(request);
 }
 
-static void on_stored(void *context, const json_t *stored)
+static void on_stored(void *context, bool stored)
 {
     struct request *request = context;
     if (stored)
@@ -169,9 +190,9 @@ void request_succeed(struct request *request, json_t *fields)
         session = request->station->session.number ? request->station->session.number
                                                    : request->station->earlier.number;
     struct storage *storage = request_lab(request)->shared.storage;
-    batch_add(storage_batch(storage), "INSERT INTO requests VALUES (nullif(?, 0), ?, ?, ?)",
-              json_pack("[I, s, O, I]", session, request->envelope.id, request->result,
-                        request->checksum));
+    replies_add(storage_batch(storage), session, request->envelope.id, request->result,
+                request->checksum);
+    reply_filter_add(&request->dispatcher->stored, request->envelope.id);
     storage_commit(storage, on_stored, request);
 }
 
@@ -228,9 +249,10 @@ static bool refused_as_reused(struct request *request, json_int_t first_checksum
 static bool settle_from_record(struct request *request)
 {
     struct dispatcher *dispatcher = request->dispatcher;
-    const json_t *address = json_object_get(dispatcher->unstored, request->envelope.id);
-    if (address) {
-        struct request *first = (struct request *)(intptr_t)json_integer_value(address);
+    struct request **under_way =
+        (struct request **)tfind(request, &dispatcher->unstored, compare_ids);
+    if (under_way) {
+        struct request *first = *under_way;
         if (refused_as_reused(request, first->checksum))
             return true;
         answer_busy(first);
@@ -239,23 +261,16 @@ static bool settle_from_record(struct request *request)
         release(request);
         return true;
     }
-    struct problem problem;
-    json_t *rows = database_query(storage_reader(dispatcher->lab->shared.storage),
-                                  "SELECT reply, checksum FROM requests WHERE id = ?",
-                                  json_pack("[s]", request->envelope.id), &problem);
-    const char *reply;
-    json_int_t checksum;
-    bool settled = true;
-    if (json_unpack(rows, "[{s:s, s:I}]", "reply", &reply, "checksum", &checksum) == 0) {
-        if (!refused_as_reused(request, checksum))
+    const char *reply = row_text(request->found, "reply");
+    if (reply) {
+        if (!refused_as_reused(request, row_integer(request->found, "checksum")))
             request_succeed(request, json_loads(reply, 0, NULL));
-    } else if (!rows || json_object_size(dispatcher->unstored) >= UNSTORED_MOST) {
-        request_fail(request, "busy", "the database is not taking requests; send it again");
-    } else {
-        settled = false;
+        return true;
     }
-    json_decref(rows);
-    return settled;
+    if (dispatcher->unstored_count < UNSTORED_MOST)
+        return false;
+    request_fail(request, "busy", "the database is not taking requests; send it again");
+    return true;
 }
 
 static void carry_out(struct request *request, const struct operation *operation)
@@ -269,8 +284,8 @@ static void carry_out(struct request *request, const struct operation *operation
         if (settle_from_record(request))
             return;
         request->durable = true;
-        json_object_set_new(request->dispatcher->unstored, request->envelope.id,
-                            json_integer((intptr_t)request));
+        required(tsearch(request, &request->dispatcher->unstored, compare_ids));
+        request->dispatcher->unstored_count++;
     }
     if ((operation->flags & OPERATION_PLAYER) && request_filed_as_late(request, operation->name))
         return;
@@ -289,6 +304,52 @@ static void carry_out(struct request *request, const struct operation *operation
     operation->handle(request);
 }
 
+static json_t *look_up(sqlite3 *database, const json_t *sought, struct problem *problem)
+{
+    json_t *found = replies_find(database, row_text(sought, "id"), problem);
+    if (!found || !row_integer(sought, "labels"))
+        return found;
+    int64_t session = (int64_t)fmin(fmax(row_number(sought, "session"), 0), 1e15);
+    json_object_set_new(found, "exists", json_integer(labels_session_exists(database, session)));
+    if (json_object_set_new(found, "participants", labels_participants(database, session, problem)))
+        json_decrefp(&found);
+    return found;
+}
+
+static void route(struct request *request);
+
+static void on_found(void *context, json_t *found, const struct problem *problem)
+{
+    struct request *request = context;
+    request->dispatcher->lookup_count--;
+    request->found = json_incref(found);
+    if (found)
+        route(request);
+    else
+        request_fail(request, "busy", "%s; send it again", problem->text);
+}
+
+/* True if the request must wait for the database's thread, which then routes it again. */
+static bool looks_up_first(struct request *request, const struct operation *operation)
+{
+    struct dispatcher *dispatcher = request->dispatcher;
+    bool labels = operation->flags & OPERATION_LABELS;
+    bool may_be_resent = (operation->flags & OPERATION_DURABLE) &&
+                         reply_filter_may_have(&dispatcher->stored, request->envelope.id);
+    if (request->found || !(labels || may_be_resent) ||
+        tfind(request, &dispatcher->unstored, compare_ids))
+        return false;
+    if (dispatcher->lookup_count >= UNSTORED_MOST) {
+        request_fail(request, "busy", "the database is not taking requests; send it again");
+        return true;
+    }
+    dispatcher->lookup_count++;
+    request->sought = json_pack("{s:s, s:i, s:O?}", "id", request->envelope.id, "labels", labels,
+                                "session", json_object_get(request->envelope.body, "session"));
+    storage_look_up(dispatcher->lab->shared.storage, look_up, request->sought, on_found, request);
+    return true;
+}
+
 static void route(struct request *request)
 {
     struct dispatcher *dispatcher = request->dispatcher;
@@ -304,6 +365,8 @@ static void route(struct request *request)
         request_fail(request, "forbidden", "only the operator may send '%s'", operation->name);
         return;
     }
+    if (looks_up_first(request, operation))
+        return;
     if (envelope->station || (operation->flags & (OPERATION_STATION | OPERATION_SESSION))) {
         request->station = lab_station(dispatcher->lab, envelope->station, &problem);
         if (!request->station) {
@@ -347,7 +410,9 @@ struct dispatcher *dispatcher_create(struct lab *lab)
 {
     struct dispatcher *dispatcher = allocate(1, sizeof *dispatcher);
     dispatcher->lab = lab;
-    dispatcher->unstored = json_object();
+    struct problem problem;
+    if (reply_filter_load(&dispatcher->stored, storage_reader(lab->shared.storage), &problem) != 0)
+        memset(dispatcher->stored.bits, 0xff, dispatcher->stored.bit_count / 8 + 1);
     TAILQ_INIT(&dispatcher->awaiting);
     uv_timer_init(lab->shared.loop, &dispatcher->timer);
     dispatcher->timer.data = dispatcher;
@@ -362,7 +427,7 @@ struct dispatcher *dispatcher_create(struct lab *lab)
 static void on_closed(uv_handle_t *timer)
 {
     struct dispatcher *dispatcher = timer->data;
-    json_decref(dispatcher->unstored);
+    free(dispatcher->stored.bits);
     free(dispatcher);
 }
 

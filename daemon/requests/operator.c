@@ -18,11 +18,6 @@
 #define LIST_DEFAULT 100
 #define LIST_MOST 10000
 
-static sqlite3 *reader(const struct request *request)
-{
-    return storage_reader(request_lab(request)->shared.storage);
-}
-
 static void handle_status(struct request *request)
 {
     request_succeed(request, lab_describe(request_lab(request), request_station(request)));
@@ -45,11 +40,10 @@ static int read_notes(const json_t *body, const char **notes, struct problem *pr
     return field_text(body, "notes", REQUEST_NOTE_MOST_BYTES, notes, problem);
 }
 
-static json_t *warn_of_reuse(const struct request *request, const char *participant, long session)
+static json_t *warn_of_reuse(const struct request *request, const char *participant)
 {
-    struct problem problem;
     json_t *warnings = json_array(), *row;
-    json_t *rows = participant ? labels_participants(reader(request), session, &problem) : NULL;
+    json_t *rows = participant ? json_object_get(request_labels(request), "participants") : NULL;
     size_t index;
     json_array_foreach (rows, index, row) {
         const char *known = row_text(row, "participant");
@@ -62,7 +56,6 @@ static json_t *warn_of_reuse(const struct request *request, const char *particip
                 warnings, json_sprintf("the code '%s' was already used, in session %ld on %.10s",
                                        known, used_in, row_text(row, "started_utc")));
     }
-    json_decref(rows);
     return warnings;
 }
 
@@ -77,7 +70,7 @@ static void handle_session_start(struct request *request)
         request_refuse(request, &problem);
         return;
     }
-    json_t *warnings = warn_of_reuse(request, participant, 0);
+    json_t *warnings = warn_of_reuse(request, participant);
     if (station->session.participant)
         json_array_append_new(warnings,
                               json_sprintf("this ended session %ld, of '%s'",
@@ -98,9 +91,23 @@ static void handle_session_stop(struct request *request)
     request_succeed(request, ended);
 }
 
+static json_t *list_sessions(sqlite3 *database, const json_t *body, struct problem *problem)
+{
+    double limit = row_number(body, "limit");
+    return labels_sessions(database, row_text(body, "participant"), row_text(body, "station"),
+                           isnan(limit) ? LIST_DEFAULT : (int)limit, problem);
+}
+
+static void on_listed(void *request, json_t *rows, const struct problem *problem)
+{
+    if (rows)
+        request_succeed(request, json_pack("{s:O}", "sessions", rows));
+    else
+        request_fail(request, "failed", "%s", problem->text);
+}
+
 static void handle_session_list(struct request *request)
 {
-    const struct station *station = request_station(request);
     const char *participant = NULL;
     double limit = LIST_DEFAULT;
     struct problem problem;
@@ -110,12 +117,8 @@ static void handle_session_list(struct request *request)
         request_refuse(request, &problem);
         return;
     }
-    json_t *rows = labels_sessions(reader(request), participant, station ? station->name : NULL,
-                                   (int)limit, &problem);
-    if (rows)
-        request_succeed(request, json_pack("{s:o}", "sessions", rows));
-    else
-        request_fail(request, "failed", "%s", problem.text);
+    storage_look_up(request_lab(request)->shared.storage, list_sessions, request_body(request),
+                    on_listed, request);
 }
 
 static int read_amendment(const json_t *body, char code[PARTICIPANT_SIZE],
@@ -152,7 +155,7 @@ static void handle_session_amend(struct request *request)
         request_refuse(request, &problem);
         return;
     }
-    bool exists = labels_session_exists(reader(request), amendment.session);
+    bool exists = row_integer(request_labels(request), "exists");
     for (size_t i = 0; i < lab->station_count; i++) {
         if (lab->stations[i]->session.number == amendment.session) {
             exists = true;
@@ -166,9 +169,8 @@ static void handle_session_amend(struct request *request)
     for (size_t i = 0; amendment.participant && i < lab->station_count; i++)
         TELL_SERVICES(lab->stations[i], relabel, amendment.session, amendment.participant);
     labels_amend(storage_batch(lab->shared.storage), &amendment);
-    request_succeed(request,
-                    json_pack("{s:I, s:o}", "session", (json_int_t)amendment.session, "warnings",
-                              warn_of_reuse(request, amendment.participant, amendment.session)));
+    request_succeed(request, json_pack("{s:I, s:o}", "session", (json_int_t)amendment.session,
+                                       "warnings", warn_of_reuse(request, amendment.participant)));
 }
 
 static void handle_baseline(struct request *request)
@@ -221,10 +223,11 @@ static void handle_capture(struct request *request)
 
 const struct operation operator_operations[] = {
     {"status", OPERATION_OPERATOR, handle_status},
-    {"session_start", ON_STATION | OPERATION_DURABLE, handle_session_start},
+    {"session_start", ON_STATION | OPERATION_DURABLE | OPERATION_LABELS, handle_session_start},
     {"session_stop", ON_STATION | OPERATION_SESSION | OPERATION_DURABLE, handle_session_stop},
     {"session_list", OPERATION_OPERATOR, handle_session_list},
-    {"session_amend", OPERATION_OPERATOR | OPERATION_DURABLE, handle_session_amend},
+    {"session_amend", OPERATION_OPERATOR | OPERATION_DURABLE | OPERATION_LABELS,
+     handle_session_amend},
     {"baseline", ON_STATION | OPERATION_DURABLE, handle_baseline},
     {"reload", OPERATION_OPERATOR, handle_reload},
     {"capture", ON_STATION, handle_capture},

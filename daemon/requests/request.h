@@ -16,6 +16,7 @@ enum operation_flag {
     OPERATION_DURABLE = 8,   /* acknowledged once what it wrote is on disk; never run twice */
     OPERATION_PLAYER = 16,   /* about one player: never carried out on the next */
     OPERATION_NO_STUDY = 32, /* refused during a study, which does this itself */
+    OPERATION_LABELS = 1024, /* needs request_labels, which are read before it is handled */
 };
 
 struct operation {
@@ -32,6 +33,10 @@ void *request_service(const struct request *request);
 bool request_from_operator(const struct request *request);
 /* The session time of its `at`, or of its arrival. */
 double request_time(const struct request *request);
+
+/* {participants, exists}: labels_participants and labels_session_exists of the request's `session`.
+ */
+const json_t *request_labels(const struct request *request);
 
 /* Takes over `fields`, an object or NULL, which joins the reply. */
 void request_succeed(struct request *request, json_t *fields);

@@ -55,15 +55,15 @@ static struct station *find(struct station *const *stations, size_t count, const
     return NULL;
 }
 
-static void destroy_later(void *station, const json_t *rows)
+static void destroy_later(void *station, bool stored)
 {
-    (void)rows;
+    (void)stored;
     station_destroy(station);
 }
 
-static void free_plan_later(void *plan, const json_t *rows)
+static void free_plan_later(void *plan, bool stored)
 {
-    (void)rows;
+    (void)stored;
     plan_free(plan);
 }
 
@@ -172,6 +172,18 @@ void lab_notice_pause(struct lab *lab, bool continued)
         station_note_pause(lab->stations[i], since, slept_s);
 }
 
+static void note_progress(struct storage *storage, const struct station *station)
+{
+    const struct session *session = &station->session;
+    const struct source_settings *source = station->config->source;
+    storage_note_session(
+        storage, session->rows.uuid,
+        json_pack("{s:f, s:s, s:o, s:s, s:i, s:s}", "time", station_now(station), "station",
+                  station->name, "participant", json_text(session->participant), "driver",
+                  source_settings_driver(source), "simulated", source_settings_simulated(source),
+                  "started_utc", session->rows.started_utc));
+}
+
 void lab_tick(struct lab *lab, bool whole_second)
 {
     lab_alarm(lab, "storage", storage_trouble(lab->shared.storage));
@@ -180,6 +192,8 @@ void lab_tick(struct lab *lab, bool whole_second)
     for (size_t i = 0; i < lab->station_count; i++) {
         struct station *station = lab->stations[i];
         station_tick(station, whole_second);
+        if (station->session.number && storage_failing(lab->shared.storage))
+            note_progress(lab->shared.storage, station);
         if (whole_second && supervisor_watched(lab->shared.gateway))
             publish_monitor(&station->publisher, "status", 0, station_describe(station));
     }

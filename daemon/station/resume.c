@@ -61,6 +61,7 @@ void station_resume(struct station *station)
         station->session.contact.time = -recovery_without_contact_s(database, previous);
         station->earlier =
             (struct earlier_session){previous, row_number(row, "clock_origin"), monotonic_now()};
+        station_remember_earlier(station);
         log_warning("%s: session %ld was cut short %.1f s ago, and session %ld carries it on",
                     station->name, previous, pause, station->session.number);
     } else if (previous) {
@@ -72,14 +73,15 @@ void station_resume(struct station *station)
 
 struct earlier_session station_earlier_session(struct station *station, double clock)
 {
-    const struct earlier_session *last = &station->earlier;
-    if (last->number && clock >= last->begun_clock && clock <= last->ended_clock)
-        return *last;
-    if (clock >= station->sensors.begun_clock)
-        return (struct earlier_session){0};
-    json_t *row = recovery_session_at(storage_reader(station->shared->storage), station->name,
-                                      station->shared->boot_id, clock, station->session.number);
-    struct earlier_session found = {row_integer(row, "session"), row_number(row, "clock_origin")};
-    json_decref(row);
-    return found;
+    for (size_t i = json_array_size(station->ended_sessions); i-- > 0;) {
+        const json_t *row = json_array_get(station->ended_sessions, i);
+        struct earlier_session found = {row_integer(row, "session"),
+                                        row_number(row, "clock_origin"), row_number(row, "ended")};
+        if (clock >= found.begun_clock)
+            return clock <= found.ended_clock && (found.number == station->earlier.number ||
+                                                  clock < station->sensors.begun_clock)
+                       ? found
+                       : (struct earlier_session){0};
+    }
+    return (struct earlier_session){0};
 }

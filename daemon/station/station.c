@@ -113,6 +113,15 @@ static const char *silence_reason(const struct station *station)
     return reason ? reason : "no samples arrived";
 }
 
+void station_remember_earlier(struct station *station)
+{
+    const struct earlier_session *earlier = &station->earlier;
+    json_array_append_new(station->ended_sessions,
+                          json_pack("{s:I, s:f, s:f}", "session", (json_int_t)earlier->number,
+                                    "clock_origin", earlier->begun_clock, "ended",
+                                    earlier->ended_clock));
+}
+
 static void end_session(struct station *station, const char *ended_by)
 {
     struct session *session = &station->session;
@@ -126,6 +135,7 @@ static void end_session(struct station *station, const char *ended_by)
     log_info("%s: session %ld ended after %.1f s", station->name, session->number, time);
     station->earlier =
         (struct earlier_session){session->number, station_clock_at(station, 0), monotonic_now()};
+    station_remember_earlier(station);
     session_end(session, time, "closed", ended_by);
     storage_commit(station->shared->storage, NULL, NULL);
 }
@@ -400,6 +410,8 @@ struct station *station_create(const struct station_shared *shared,
         .config = config,
         .record_when_needed = config->record_at_once,
         .alarms = json_object(),
+        .ended_sessions = recovery_sessions_of_boot(storage_reader(shared->storage), config->name,
+                                                    shared->boot_id),
     };
     snprintf(station->name, sizeof station->name, "%s", config->name);
     session_init(&station->session, &(struct session_listener){station, on_update, on_event});
@@ -522,6 +534,7 @@ void station_destroy(struct station *station)
     session_release(&station->session);
     json_decref(station->game_ranges);
     json_decref(station->alarms);
+    json_decref(station->ended_sessions);
     free(station->sensors.offline_reason);
     free(station);
 }

@@ -31,7 +31,8 @@ struct station {
     struct session session;
     struct publisher publisher;
 
-    struct earlier_session earlier; /* the last, whose end may not be on disk yet */
+    struct earlier_session earlier; /* the last */
+    json_t *ended_sessions;         /* of this boot, as recovery_sessions_of_boot gives them */
     bool record_when_needed;        /* record = auto, and no session has begun yet */
     bool stopped;                   /* by the operator, which outlasts a restart */
     json_t *game_ranges;            /* outlive sessions; or NULL */
@@ -70,6 +71,8 @@ void station_begin_session(struct station *station, long previous, const char *p
                            const char *notes);
 /* Begins the session that `record = auto` would begin with the first sample. */
 void station_record_if_due(struct station *station);
+/* Adds `earlier` to the ended sessions. */
+void station_remember_earlier(struct station *station);
 /* It stays stopped until a session is started. */
 void station_stop_session(struct station *station);
 

@@ -2,15 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "daemon/lib/os/log.h"
 #include "daemon/lib/os/monotonic.h"
-#include "daemon/lib/store/database.h"
-#include "daemon/lib/store/recorder.h"
-#include "daemon/lib/store/rows.h"
 #include "daemon/lib/store/unsaved.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
@@ -29,28 +23,33 @@ struct waiter {
 };
 
 struct delivery {
-    struct parcel parcel; /* first, so that a parcel can be cast back */
+    struct submission submission; /* first, so that it can be cast back */
     struct waiter *waiters;
     size_t waiter_count, waiter_capacity;
     double sealed_time;
     struct delivery *later;
 };
 
+struct awaited_lookup {
+    struct lookup lookup; /* first, likewise */
+    storage_lookup_callback *done;
+    void *context;
+};
+
 struct storage {
-    char *path;
-    int claim;
-    sqlite3 *writer, *reader;
     struct recorder *recorder;
+    sqlite3 *borrowed; /* or NULL */
     uv_timer_t timer;
     uv_prepare_t turn_end;
     uv_async_t progress;
+    uv_fs_event_t file_changed;
 
     struct batch batch;
     struct delivery *filling;         /* gets the batch when sealed */
-    struct delivery *unsent;          /* the first sealed during this turn of the loop */
     struct delivery *oldest, *newest; /* sealed, and not yet on disk */
     size_t queued_bytes;
     bool urgent;
+    json_t *noted_sessions;
 
     double limit_s, limit_bytes;
     bool overdue;
@@ -64,10 +63,13 @@ static double queued_seconds(const struct storage *storage)
     return storage->oldest ? monotonic_now() - storage->oldest->sealed_time : 0;
 }
 
-static struct delivery *seal(struct storage *storage)
+/* NULL if there is nothing to commit. */
+static struct submission *seal(struct storage *storage)
 {
     struct delivery *delivery = storage->filling;
-    struct batch *batch = &delivery->parcel.batch;
+    if (!storage->batch.size && !delivery->waiter_count)
+        return NULL;
+    struct batch *batch = &delivery->submission.batch;
     *batch = storage->batch;
     if (batch->size)
         batch->bytes = reallocate(batch->bytes, batch->size, 1);
@@ -75,55 +77,67 @@ static struct delivery *seal(struct storage *storage)
     storage->filling = allocate(1, sizeof *storage->filling);
     storage->queued_bytes += batch->size;
     delivery->sealed_time = monotonic_now();
-
-    if (storage->unsent)
-        storage->newest->parcel.next = &delivery->parcel;
-    else
-        storage->unsent = delivery;
     *(storage->oldest ? &storage->newest->later : &storage->oldest) = delivery;
     storage->newest = delivery;
-    return delivery;
+    return &delivery->submission;
+}
+
+static void give_back(struct storage *storage)
+{
+    if (storage->borrowed)
+        recorder_give_back(storage->recorder);
+    storage->borrowed = NULL;
 }
 
 /* Only between the loop's callbacks, so that what one of them wrote is committed together. */
 static void submit(struct storage *storage)
 {
-    if (storage->batch.size || storage->filling->waiter_count)
-        seal(storage);
-    if (storage->unsent)
-        recorder_submit(storage->recorder, &storage->unsent->parcel);
-    storage->unsent = NULL;
+    struct submission *submission = seal(storage);
+    if (submission)
+        recorder_submit(storage->recorder, submission);
     storage->urgent = false;
 }
 
 static void release(struct delivery *delivery)
 {
-    batch_free(&delivery->parcel.batch);
-    json_decref(delivery->parcel.query_parameters);
-    json_decref(delivery->parcel.rows);
+    batch_free(&delivery->submission.batch);
     free(delivery->waiters);
     free(delivery);
 }
 
-static void conclude(struct storage *storage, struct parcel *parcels, bool stored)
+static void conclude(struct storage *storage, struct submission *submissions, bool stored)
 {
-    while (parcels) {
-        struct delivery *delivery = (struct delivery *)parcels;
-        const json_t *rows = !stored ? NULL : parcels->query ? parcels->rows : json_true();
-        parcels = parcels->next;
+    while (submissions) {
+        struct delivery *delivery = (struct delivery *)submissions;
+        submissions = submissions->next;
         storage->oldest = delivery->later;
-        storage->queued_bytes -= delivery->parcel.batch.size;
+        storage->queued_bytes -= delivery->submission.batch.size;
         for (size_t i = 0; i < delivery->waiter_count; i++)
-            delivery->waiters[i].done(delivery->waiters[i].context, rows);
+            delivery->waiters[i].done(delivery->waiters[i].context, stored);
         release(delivery);
     }
 }
 
+static void collect(struct storage *storage, bool stopping)
+{
+    struct recorder_results results = recorder_collect(storage->recorder, &storage->health);
+    while (results.lookups) {
+        struct awaited_lookup *awaited = (struct awaited_lookup *)results.lookups;
+        struct lookup *lookup = &awaited->lookup;
+        results.lookups = lookup->next;
+        if (stopping)
+            problem_set(&lookup->problem, "affectd is stopping");
+        awaited->done(awaited->context, stopping ? NULL : lookup->rows, &lookup->problem);
+        json_decref(lookup->rows);
+        free(awaited);
+    }
+    conclude(storage, results.committed, true);
+    storage->overdue = queued_seconds(storage) > storage->limit_s;
+}
+
 static void on_progress(uv_async_t *async)
 {
-    struct storage *storage = async->data;
-    conclude(storage, recorder_collect(storage->recorder, &storage->health), true);
-    storage->overdue = queued_seconds(storage) > storage->limit_s;
+    collect(async->data, false);
 }
 
 static void notify_loop(void *context)
@@ -135,118 +149,89 @@ static void on_timer(uv_timer_t *timer)
 {
     struct storage *storage = timer->data;
     storage->overdue = queued_seconds(storage) > storage->limit_s;
+    if (json_object_size(storage->noted_sessions) > 0) {
+        if (!storage_failing(storage))
+            json_object_clear(storage->noted_sessions);
+        recorder_note_queue(storage->recorder, json_deep_copy(storage->noted_sessions));
+    }
     submit(storage);
 }
 
 static void on_turn_end(uv_prepare_t *prepare)
 {
     struct storage *storage = prepare->data;
+    give_back(storage);
     if (storage->urgent || storage->batch.size > BEHIND_BYTES / 4)
         submit(storage);
 }
 
-static int open_connections(struct storage *storage, struct problem *problem)
+/* Whoever opened a replacement before the thread's next look would apply our log to it. */
+static void on_file_changed(uv_fs_event_t *handle, const char *name, int events, int status)
 {
-    storage->claim = database_claim(storage->path, problem);
-    if (storage->claim < 0 ||
-        !(storage->writer = database_open(storage->path, DATABASE_CREATE, problem)))
-        return -1;
-    if (sqlite3_db_readonly(storage->writer, "main"))
-        return problem_set(problem, "%s: this user may not write to it", storage->path);
-    database_keep_log_files(storage->writer);
-
-    int restored = unsaved_restore(storage->path, storage->writer, problem);
-    if (restored > 0)
-        log_info("stored the rows that waited beside %s", storage->path);
-    if (restored < 0 || !(storage->reader = database_open(storage->path, DATABASE_READ, problem)))
-        return -1;
-    sqlite3_exec(storage->reader, "PRAGMA cache_size = 32", NULL, NULL, NULL);
-    storage->next_session = rows_next_session(storage->reader, problem);
-    sqlite3_busy_timeout(storage->reader, 0);
-    return storage->next_session < 0 ? problem_prefix(problem, "%s: ", storage->path) : 0;
+    (void)name, (void)events, (void)status;
+    struct storage *storage = handle->data;
+    recorder_wake(storage->recorder);
 }
 
 struct storage *storage_open(uv_loop_t *loop, const char *path, struct problem *problem)
 {
     struct storage *storage = allocate(1, sizeof *storage);
-    storage->path = text_copy(path);
     storage->filling = allocate(1, sizeof *storage->filling);
-    if (open_connections(storage, problem) < 0) {
+    storage->noted_sessions = json_object();
+    uv_async_init(loop, &storage->progress, on_progress);
+    storage->recorder = recorder_start(path, notify_loop, &storage->progress, problem);
+    if (!storage->recorder) {
+        uv_close((uv_handle_t *)&storage->progress, NULL);
+        uv_run(loop, UV_RUN_NOWAIT);
         storage_free(storage);
         return NULL;
     }
     uv_timer_init(loop, &storage->timer);
     uv_prepare_init(loop, &storage->turn_end);
-    uv_async_init(loop, &storage->progress, on_progress);
-    storage->timer.data = storage->turn_end.data = storage->progress.data = storage;
+    uv_fs_event_init(loop, &storage->file_changed);
+    storage->timer.data = storage->turn_end.data = storage;
+    storage->progress.data = storage->file_changed.data = storage;
     uv_timer_start(&storage->timer, on_timer, COMMIT_EVERY_MS, COMMIT_EVERY_MS);
     uv_prepare_start(&storage->turn_end, on_turn_end);
-    storage->recorder = recorder_start(storage->writer, notify_loop, &storage->progress);
-    recorder_collect(storage->recorder, &storage->health);
+    uv_fs_event_start(&storage->file_changed, on_file_changed, path, 0);
+    storage->next_session = recorder_first_session(storage->recorder);
+    collect(storage, false);
     return storage;
-}
-
-/* The open file is the only copy of a database that was deleted while recording. */
-static int rescue_moved_file(struct storage *storage, struct problem *problem)
-{
-    char *copy = text_format("%s-rescued-%lld", storage->path, (long long)time(NULL));
-    mknod(copy, S_IFREG | 0640, 0); /* SQLite would make it readable by all */
-    int result =
-        database_run(storage->writer, "VACUUM INTO ?", json_pack("[o]", json_text(copy)), problem);
-    if (result == 0)
-        log_warning("the database was moved or deleted while in use; all of it is in %s", copy);
-    free(copy);
-    return result;
-}
-
-static int set_aside(struct storage *storage, const struct parcel *unsaved, struct problem *problem)
-{
-    char *path = unsaved_path(storage->path);
-    int result = unsaved_write(path, unsaved, problem);
-    if (result < 0)
-        problem_prefix(problem, "the last %.0f s could not be saved: ", queued_seconds(storage));
-    else
-        log_warning("the last %.0f s wait in %s, and go into the database at the next start",
-                    queued_seconds(storage), path);
-    free(path);
-    return result;
 }
 
 int storage_finish(struct storage *storage, struct problem *problem)
 {
+    give_back(storage);
     submit(storage);
-    struct parcel *unsaved;
-    conclude(storage, recorder_stop(storage->recorder, STOP_PATIENCE_S, &unsaved), true);
-    storage->recorder = NULL;
-    int result = unsaved ? set_aside(storage, unsaved, problem) : 0;
-    conclude(storage, unsaved, false);
-    /* Those callbacks may have asked for more. */
-    for (struct delivery *late; storage->unsent || storage->filling->waiter_count;) {
-        seal(storage);
-        late = storage->unsent;
-        storage->unsent = NULL;
-        conclude(storage, &late->parcel, false);
-    }
+    struct submission *unsaved;
+    int result = recorder_stop(storage->recorder, STOP_PATIENCE_S, &unsaved, problem);
+    collect(storage, true);
+    if (result < 0)
+        problem_prefix(problem, "the last %.0f s could not be saved: ", queued_seconds(storage));
+    else if (unsaved)
+        log_warning("the last %.0f s wait in %s" UNSAVED_SUFFIX
+                    ", and go into the database at the next start",
+                    queued_seconds(storage), storage->health.path);
+    if (*storage->health.notice.text)
+        log_warning("%s", storage->health.notice.text);
+    /* Those callbacks may ask for more. */
+    for (unsaved = unsaved ? unsaved : seal(storage); unsaved; unsaved = seal(storage))
+        conclude(storage, unsaved, false);
 
-    int moved = 0;
-    sqlite3_file_control(storage->writer, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
-    if (moved && rescue_moved_file(storage, problem) < 0)
-        result = -1;
     uv_close((uv_handle_t *)&storage->timer, NULL);
     uv_close((uv_handle_t *)&storage->turn_end, NULL);
     uv_close((uv_handle_t *)&storage->progress, NULL);
+    uv_close((uv_handle_t *)&storage->file_changed, NULL);
     return result;
 }
 
 void storage_free(struct storage *storage)
 {
-    sqlite3_close(storage->reader);
-    sqlite3_close(storage->writer);
-    if (storage->claim >= 0)
-        close(storage->claim);
+    if (storage->recorder)
+        recorder_destroy(storage->recorder);
     batch_free(&storage->batch);
     release(storage->filling);
-    free(storage->path);
+    json_decref(storage->noted_sessions);
     free(storage);
 }
 
@@ -262,41 +247,30 @@ struct batch *storage_batch(struct storage *storage)
     return &storage->batch;
 }
 
-static void add_waiter(struct delivery *delivery, storage_callback *done, void *context)
+void storage_commit(struct storage *storage, storage_callback *done, void *context)
 {
+    struct delivery *delivery = storage->filling;
+    storage->urgent = true;
+    if (!done)
+        return;
     delivery->waiters = reserve(delivery->waiters, &delivery->waiter_capacity,
                                 delivery->waiter_count + 1, sizeof *delivery->waiters);
     delivery->waiters[delivery->waiter_count++] = (struct waiter){done, context};
 }
 
-void storage_commit(struct storage *storage, storage_callback *done, void *context)
+void storage_look_up(struct storage *storage, lookup_function *function, const json_t *argument,
+                     storage_lookup_callback *done, void *context)
 {
-    storage->urgent = true;
-    if (done)
-        add_waiter(storage->filling, done, context);
-}
-
-void storage_query(struct storage *storage, const char *sql, json_t *parameters,
-                   storage_callback *done, void *context)
-{
-    /* Whoever waits for a commit waits for the rest of this turn too, and wants no rows. */
-    struct delivery *waiting = storage->filling;
-    storage->filling = allocate(1, sizeof *storage->filling);
-    struct delivery *delivery = seal(storage);
-    free(storage->filling);
-    storage->filling = waiting;
-
-    delivery->parcel.query = sql;
-    delivery->parcel.query_parameters = json_deep_copy(parameters);
-    delivery->parcel.continued = true;
-    json_decref(parameters);
-    add_waiter(delivery, done, context);
-    storage->urgent = true;
+    struct awaited_lookup *awaited = allocate(1, sizeof *awaited);
+    *awaited = (struct awaited_lookup){{NULL, function, argument}, done, context};
+    recorder_look_up(storage->recorder, &awaited->lookup);
 }
 
 sqlite3 *storage_reader(struct storage *storage)
 {
-    return storage->reader;
+    if (!storage->borrowed)
+        storage->borrowed = recorder_borrow(storage->recorder);
+    return storage->borrowed;
 }
 
 int64_t storage_new_session(struct storage *storage)
@@ -319,20 +293,25 @@ bool storage_behind(const struct storage *storage)
     return storage->queued_bytes + storage->batch.size > BEHIND_BYTES;
 }
 
+bool storage_failing(const struct storage *storage)
+{
+    return *storage->health.trouble.text || queued_seconds(storage) > LATE_AFTER_S;
+}
+
+void storage_note_session(struct storage *storage, const char *uuid, json_t *facts)
+{
+    json_object_set_new(storage->noted_sessions, uuid, facts);
+}
+
 const char *storage_trouble(struct storage *storage)
 {
     const char *cause = storage->health.trouble.text;
-    if (!*cause && queued_seconds(storage) > LATE_AFTER_S)
-        cause = "the disk is too slow or does not answer";
-    if (storage->health.moved)
-        problem_set(&storage->trouble,
-                    "the database was moved or deleted; stop affectd cleanly to save a copy");
-    else if (*cause)
-        problem_set(&storage->trouble, "cannot write to the database: %s; %s", cause,
-                    storage_full(storage) ? "the queue is full and samples are being lost"
-                                          : "samples wait in memory");
-    else
-        return NULL;
+    if (!storage_failing(storage))
+        return *storage->health.notice.text ? storage->health.notice.text : NULL;
+    problem_set(&storage->trouble, "cannot write to the database: %s; %s",
+                *cause ? cause : "the disk is too slow or does not answer",
+                storage_full(storage) ? "the queue is full and samples are being lost"
+                                      : "samples wait in memory");
     return storage->trouble.text;
 }
 
@@ -351,7 +330,7 @@ const char *storage_space_trouble(const struct storage *storage)
 json_t *storage_describe(const struct storage *storage)
 {
     return json_pack("{s:o, s:b, s:o, s:I, s:f, s:f, s:f, s:I}", "database",
-                     json_text(storage->path), "writable", !*storage->health.trouble.text,
+                     json_text(storage->health.path), "writable", !*storage->health.trouble.text,
                      "free_bytes", json_measure(storage->health.free_bytes), "queued_bytes",
                      (json_int_t)storage->queued_bytes, "queue_limit_bytes", storage->limit_bytes,
                      "queued_seconds", queued_seconds(storage), "queue_limit_seconds",

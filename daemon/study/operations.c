@@ -5,7 +5,6 @@
 
 #include "daemon/lib/os/monotonic.h"
 #include "daemon/lib/session/participant.h"
-#include "daemon/lib/store/labels.h"
 #include "daemon/lib/store/row.h"
 #include "daemon/study/service.h"
 #include "proto/change/change.h"
@@ -270,14 +269,11 @@ static json_t *start_warnings(const struct runner *runner)
 static void question_code(struct request *request, const struct runner *runner, const char *code,
                           json_t *warnings)
 {
-    struct problem problem;
-    sqlite3 *database = storage_reader(request_station(request)->shared->storage);
-    json_t *rows = labels_participants(database, runner->session, &problem), *row;
+    json_t *rows = json_object_get(request_labels(request), "participants"), *row;
     size_t index;
     json_array_foreach (rows, index, row)
         json_array_append_new(warnings, participant_question(code, row_text(row, "participant"),
                                                              row_integer(row, "session")));
-    json_decref(rows);
     if (strcmp(code, runner->enrolment->participant) != 0)
         json_array_append_new(warnings,
                               json_sprintf("this carries on the study of '%s'; if it is somebody "
@@ -366,7 +362,7 @@ const struct operation study_operations[] = {
     {"study_begin", STORES, handle_begin},
     {"study_done", STORES, handle_done},
     {"study_back", STORES, handle_back},
-    {"study_start", STORES | OPERATION_OPERATOR, handle_start},
+    {"study_start", STORES | OPERATION_OPERATOR | OPERATION_LABELS, handle_start},
     {"study_redo", STORES | OPERATION_OPERATOR, handle_redo},
     {"study_skip", STORES | OPERATION_OPERATOR, handle_skip},
     {"study_stop", STORES | OPERATION_OPERATOR, handle_stop},

@@ -4,3 +4,4 @@ fuzzers += {
   'table': files('fuzz_table.c'),
   'import': files('fuzz_import.c') + import_format_sources,
 }
+shared_module('kill_shim', 'kill_shim.c', name_prefix: '', override_options: ['b_sanitize=none'])

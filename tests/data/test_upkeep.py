@@ -1,6 +1,8 @@
 """merge, backup and forget. Tables come from the schema, so a new one is tested unasked."""
 
 import contextlib
+import json
+import shutil
 import sqlite3
 import struct
 
@@ -12,7 +14,7 @@ from support.programs import affectlab, affectlab_json
 
 def tables(database):
     sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
-    return {name for (name,) in query(database, sql)} - {"forgotten"}
+    return {name for (name,) in query(database, sql)} - {"forgotten", "stopped_stations"}
 
 
 def columns(database, table):
@@ -185,8 +187,89 @@ def test_forget_waits_for_readers_and_warns_of_near_misses(database):
     with contextlib.closing(sqlite3.connect(database)) as reader:
         reader.execute("SELECT * FROM sessions").fetchall()
         assert "close every program" in forget(database, "-p", "P1", "--yes", status=1).stderr
-    warnings = forget(database, "-p", "P1", "--yes").stderr
-    assert "its code is 'p1'" in warnings and "its notes mention 'P1'" in warnings
+    assert "its code is 'p1'" in forget(database, "-p", "P1", "--yes").stderr
+    assert query(database, "SELECT participant, notes FROM sessions") == [
+        ("p1", "sister of (forgotten)")
+    ]
+
+
+def test_forget_takes_the_code_from_what_others_sessions_say(database):
+    add_session(database, "Kx7", level=1)
+    add_session(database, "Kx7-b", level=2)
+    add_event(database, 2, 1, "kx7 walked in; not Kx70, not Kx7-b")
+    query(database, """UPDATE events SET data = '{"who": ["Kx7"], "Kx7": 7}'""")
+    change = {"field": "notes", "old_value": "with Kx7", "reason": "Kx7 asked"}
+    insert(database, "amendments", session=2, utc="Monday", **change)
+    report = json.loads(forget(database, "-p", "Kx7", "--yes", "--json").stdout)
+    assert report["left"] == [] and sum(report["mentions"].values()) == 4
+    [(name, data)] = query(database, "SELECT name, data FROM events")
+    assert name == "(forgotten) walked in; not Kx70, not Kx7-b"
+    assert json.loads(data) == {"who": ["(forgotten)"], "(forgotten)": 7}
+    assert query(database, "SELECT old_value, reason FROM amendments") == [
+        ("with (forgotten)", "(forgotten) asked")
+    ]
+
+
+@pytest.mark.parametrize("code, place", [("Kx7", "trials.condition"), ("7", "events.name")])
+def test_forget_names_what_it_cannot_safely_erase(database, code, place):
+    add_session(database, code, level=1)
+    add_session(database, "Other", level=2)
+    add_trial(database, 2, 1, 0, 1, condition="against Kx7")
+    add_event(database, 2, 1, "level 7")
+    report = json.loads(forget(database, "-p", code, "--yes", "--json", status=3).stdout)
+    assert report["left"] == [f"{place} of session 2"] and report["sessions"] == [1]
+    kept = query(database, "SELECT condition, events.name FROM trials JOIN events USING (session)")
+    assert kept == [("against Kx7", "level 7")]
+
+
+def test_forget_reaches_rescued_files(database, tmp_path):
+    add_session(database, "Kept", level=1)
+    rescued, damaged = (tmp_path / f"sessions.db-rescued-{second}" for second in (1, 2))
+    add_session(rescued, "Withdrawn", level=2)
+    add_session(rescued, "Kept", level=3)
+    damaged.write_text("Withdrawn" * 100)
+    forget(database, "-p", "Withdrawn", status=1)
+    assert b"Withdrawn" in rescued.read_bytes()
+    assert damaged.name in forget(database, "-p", "Withdrawn", "--yes", status=3).stderr
+    assert b"Withdrawn" not in rescued.read_bytes()
+    assert query(rescued, "SELECT participant FROM sessions") == [("Kept",)]
+
+
+def add_lead_in(database, waited=0, **recording):
+    """Session 1 has no code, and P7's was started `waited` seconds after it ended."""
+    add_session(database, seconds=60, level=1, **recording)
+    add_session(database, "P7", level=2)
+    query(
+        database,
+        "UPDATE sessions SET status = 'closed', ended_by = 'operator',"
+        " started_utc = '2026-01-31T14:00:00.000Z', clock_origin = (session - 1) * ?",
+        60 + waited,
+    )
+
+
+@pytest.mark.parametrize(
+    "how, kept_until",
+    [
+        ({}, None),
+        ({"missing": (20, 21)}, None),
+        ({"missing": (20, 40)}, 40),
+        ({"waited": 30}, 60),
+        ({"missing": (40, 59.9)}, 60),
+    ],
+    ids=["unbroken", "glitch", "changed hands", "stopped between", "taken off"],
+)
+def test_a_lead_in_goes_as_far_back_as_its_contact_is_unbroken(database, tmp_path, how, kept_until):
+    add_lead_in(database, **how)
+    shutil.copy(database, tmp_path / "copy.db")
+    [(before,)] = query(database, "SELECT count(*) FROM samples WHERE session = 1 AND time < 20")
+    report = json.loads(forget(database, "-p", "P7", "--yes", "--json").stdout)
+    assert [lead_in["session"] for lead_in in report["lead_ins"]] == [1] * (kept_until != 60)
+    merge(database, tmp_path / "copy.db")
+    [(count, last)] = query(database, "SELECT total(time < 20), max(time) FROM samples")
+    if kept_until:
+        assert count == before and (last < 40) == (kept_until == 40)
+    else:
+        assert report["sessions"] == [1, 2] and last is None
 
 
 @pytest.mark.parametrize("options", [[], ["--session", 1, "--participant", "P1"]])

@@ -109,6 +109,22 @@ def test_the_group_reads_the_database_running_stopped_and_crashed(lab):
     lab.check_who_reads()
 
 
+def test_the_group_reads_after_a_crash_that_cut_the_log_short(lab):
+    with lab.daemon:
+        lab.wait_for_samples()
+    sessions = [*MEMBER, lab.affectlab, "sessions", "--database", lab.database, "--json"]
+    lab.daemon.start().control("mark", name="last")
+    lab.daemon.kill()
+    log, index = (Path(f"{lab.database}{suffix}") for suffix in ("-wal", "-shm"))
+    index.rename(lab.root / "index")
+    assert "start affectd" in refusal(*sessions)
+    (lab.root / "index").rename(index)
+    os.truncate(log, 32)  # its header is synced before its first page is written
+    assert json.loads(output(*sessions))["sessions"][0]["status"] == "closed"
+    log.unlink()
+    assert json.loads(output(*sessions))["sessions"][0]["status"] == "closed"
+
+
 @pytest.mark.parametrize("keeper", [SERVICE, []], ids=["service", "root"])
 def test_the_group_still_reads_after_a_participant_is_forgotten(lab, keeper):
     with lab.daemon:

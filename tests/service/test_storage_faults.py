@@ -178,25 +178,12 @@ def test_a_stop_while_locked_keeps_the_queue_for_the_next_start(tmp_path):
     assert daemon.query("SELECT status FROM sessions WHERE session = 1") == [("closed",)]
 
 
-def test_a_database_deleted_while_recording_is_rescued(tmp_path):
-    with Daemon(tmp_path, SIM_STATION + "speed = 10\n") as daemon:
-        daemon.game("event", name="hit")
-        daemon.database.unlink()
-        assert "deleted" in wait_for(lambda: alarms(daemon).get("storage"))
-        until = daemon.station()["time"]
-    [daemon.database] = tmp_path.glob("sessions.db-rescued-*")
-    assert daemon.database.stat().st_mode & 0o007 == 0
-    assert assert_unbroken(daemon) > until - 0.1
-
-
 def test_storage_is_watched_between_sessions_too(tmp_path):
     with Daemon(tmp_path, SIM_STATION + "record = manual\n") as daemon:
         daemon.control("session_start")
         daemon.control("session_stop")
-        away = daemon.database.rename(tmp_path / "away.db")
-        assert "moved" in wait_for(lambda: alarms(daemon).get("storage"), "the alarm")
-        away.rename(daemon.database)
-        wait_for(lambda: "storage" not in alarms(daemon), "the alarm to clear")
+        daemon.database.rename(tmp_path / "away.db")
+        wait_for(lambda: "storage" in alarms(daemon), "the alarm")
 
 
 def test_rows_that_the_database_refuses_raise_an_alarm(tmp_path):

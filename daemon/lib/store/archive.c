@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "daemon/lib/config/steering.h"
+#include "daemon/lib/store/lead_in.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
 
@@ -32,22 +33,12 @@ json_t *archive_sessions(sqlite3 *database, struct problem *problem)
     return database_query(database, SELECT_SESSIONS " ORDER BY session", NULL, problem);
 }
 
-json_t *archive_row(sqlite3 *database, const char *sql, json_t *parameters, struct problem *problem)
-{
-    json_t *rows = database_query(database, sql, parameters, problem);
-    if (!rows)
-        return NULL;
-    json_t *row = json_array_size(rows) ? json_incref(json_array_get(rows, 0)) : json_object();
-    json_decref(rows);
-    return row;
-}
-
 static void explain_miss(sqlite3 *database, int64_t session, struct problem *problem)
 {
-    json_t *range = archive_row(database,
-                                "SELECT count(*) AS count, min(session) AS first,"
-                                " max(session) AS last FROM sessions",
-                                NULL, problem);
+    json_t *range = database_row(database,
+                                 "SELECT count(*) AS count, min(session) AS first,"
+                                 " max(session) AS last FROM sessions",
+                                 NULL, problem);
     if (!range)
         return;
     if (row_integer(range, "count") == 0)
@@ -64,8 +55,8 @@ static void explain_miss(sqlite3 *database, int64_t session, struct problem *pro
 
 json_t *archive_session(sqlite3 *database, int64_t session, struct problem *problem)
 {
-    json_t *row = archive_row(database, SELECT_SESSIONS " WHERE session = ?",
-                              session_parameter(session), problem);
+    json_t *row = database_row(database, SELECT_SESSIONS " WHERE session = ?",
+                               session_parameter(session), problem);
     if (!row || json_object_size(row) > 0)
         return row;
     json_decref(row);
@@ -73,22 +64,54 @@ json_t *archive_session(sqlite3 *database, int64_t session, struct problem *prob
     return NULL;
 }
 
+char *archive_label(const json_t *owner)
+{
+    const char *code = row_text(owner, row_number(owner, "from") == 0 ? "follower" : "participant");
+    const char *uuid = row_text(owner, "first_uuid");
+    return code ? text_copy(code) : text_format("session-%.8s", uuid ? uuid : "");
+}
+
 char *archive_participant(sqlite3 *database, int64_t session, struct problem *problem)
 {
-    json_t *row = archive_row(
-        database,
-        "WITH RECURSIVE chain AS ("
-        "  SELECT session, previous_session, participant, uuid FROM sessions WHERE session = ?"
-        "  UNION ALL SELECT s.session, s.previous_session, s.participant, s.uuid"
-        "  FROM sessions s JOIN chain c ON s.session = c.previous_session"
-        "  AND s.session < c.session)"
-        " SELECT coalesce("
-        "  (SELECT participant FROM chain WHERE participant <> '' ORDER BY session DESC),"
-        "  (SELECT 'session-' || substr(uuid, 1, 8) FROM chain ORDER BY session), '') AS label",
-        session_parameter(session), problem);
-    char *label = text_copy(row_text(row, "label"));
-    json_decref(row);
+    json_t *owner = lead_in_owner(database, session, problem);
+    char *label = owner ? archive_label(owner) : NULL;
+    json_decref(owner);
     return label;
+}
+
+json_t *archive_count_sessions(const char *path, struct problem *problem)
+{
+    sqlite3 *database;
+    sqlite3_open_v2(path, &database, SQLITE_OPEN_READONLY, NULL);
+    json_t *counts = database_row(database,
+                                  "SELECT count(*) AS sessions,"
+                                  " count(*) FILTER (WHERE status = 'open') AS recording"
+                                  " FROM sessions",
+                                  NULL, problem);
+    sqlite3_close(database);
+    return counts;
+}
+
+/* A second in a long gap has no row of `quality`, and counts as not good. */
+json_t *archive_summary(sqlite3 *database, int64_t session, struct problem *problem)
+{
+    return database_row(
+        database,
+        "WITH seconds AS (SELECT time, sc_state AS skin, CASE"
+        "  WHEN 'good' IN (bvp_state, rr_state, hr_state) THEN 'good'"
+        "  WHEN bvp_state = 'absent' AND rr_state IS NULL THEN 'absent' ELSE 'poor' END AS heart"
+        "  FROM quality LEFT JOIN heart_quality USING (session, time) WHERE session = ?1)"
+        " SELECT ifnull(duration, (SELECT last_time FROM sample_spans WHERE session = ?1)) AS "
+        "length,"
+        " (SELECT total(heart || skin IN ('goodgood', 'goodabsent', 'absentgood'))"
+        "  / max(count(*), max(time) - min(time) + 1) FROM seconds) AS good_share,"
+        " (SELECT count(*) FROM trials WHERE session = ?1) AS trials,"
+        " (SELECT count(*) FROM answers WHERE session = ?1) AS answers,"
+        " (SELECT count(*) FROM events WHERE session = ?1) AS events,"
+        " (SELECT count(*) FROM gaps WHERE session = ?1) AS gaps,"
+        " (SELECT total(end_time - start_time) FROM gaps WHERE session = ?1) AS gap_time"
+        " FROM sessions WHERE session = ?1",
+        session_parameter(session), problem);
 }
 
 json_t *archive_events(sqlite3 *database, int64_t session, struct problem *problem)
@@ -101,11 +124,11 @@ int archive_channels(sqlite3 *database, int64_t session, bool channels[CHANNEL_C
                      struct problem *problem)
 {
     json_t *counts =
-        archive_row(database,
-                    "SELECT count(bvp) AS bvp, count(sc) AS sc,"
-                    " count(emg_smile) AS emg_smile, count(emg_frown) AS emg_frown,"
-                    " count(rr) AS rr, count(hr) AS hr FROM all_samples WHERE session = ?",
-                    session_parameter(session), problem);
+        database_row(database,
+                     "SELECT count(bvp) AS bvp, count(sc) AS sc,"
+                     " count(emg_smile) AS emg_smile, count(emg_frown) AS emg_frown,"
+                     " count(rr) AS rr, count(hr) AS hr FROM all_samples WHERE session = ?",
+                     session_parameter(session), problem);
     if (!counts)
         return -1;
     for (int channel = 0; channel < CHANNEL_COUNT; channel++)

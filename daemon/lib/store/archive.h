@@ -15,9 +15,16 @@ sqlite3 *archive_snapshot(const char *path, struct problem *problem);
 json_t *archive_sessions(sqlite3 *database, struct problem *problem);
 /* One such row. A miss says which sessions there are. */
 json_t *archive_session(sqlite3 *database, int64_t session, struct problem *problem);
-/* The session's label, or that of a session that it carries on, or else "session-" and part of the
- * UUID of the first in that chain. Free it. */
+/* {sessions, recording}: how many a file has, and how many of them are open. */
+json_t *archive_count_sessions(const char *path, struct problem *problem);
+/* Of a lead_in_owner: the participant, or the follower if the whole session is theirs, or else
+ * "session-" and part of the first UUID. Free it. */
+char *archive_label(const json_t *owner);
+/* The same of a session; or NULL. */
 char *archive_participant(sqlite3 *database, int64_t session, struct problem *problem);
+/* length (its duration, or how far it has got), good_share (of its seconds), trials, answers,
+ * events, gaps and gap_time. */
+json_t *archive_summary(sqlite3 *database, int64_t session, struct problem *problem);
 /* Rows of `events` in time order; or NULL. */
 json_t *archive_events(sqlite3 *database, int64_t session, struct problem *problem);
 /* Which channels have a value anywhere in the session. */
@@ -26,9 +33,7 @@ int archive_channels(sqlite3 *database, int64_t session, bool channels[CHANNEL_C
 /* The names of the controls that the session steered or its game showed, the camera's first. */
 json_t *archive_control_names(sqlite3 *database, int64_t session, struct problem *problem);
 
-/* As database_query, but only the first row: an empty object if there is none. */
-json_t *archive_row(sqlite3 *database, const char *sql, json_t *parameters,
-                    struct problem *problem);
+#define archive_row database_row
 /* For more rows than memory should hold: a statement with `session` as its first parameter, to
  * step through and pass to sqlite3_finalize; or NULL. */
 sqlite3_stmt *archive_select(sqlite3 *database, const char *sql, int64_t session,

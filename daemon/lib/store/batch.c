@@ -125,6 +125,17 @@ void batch_add(struct batch *batch, const char *sql, json_t *parameters)
     json_decref(parameters);
 }
 
+void batch_append(struct batch *batch, const struct batch *more, bool (*wanted)(const char *sql))
+{
+    for (size_t start = 0, end = 0; start < more->size; start = end) {
+        const char *sql = take(more, &end).text;
+        while (parameter_follows(more, end))
+            take(more, &end);
+        if (!wanted || wanted(sql))
+            put(batch, TAG_STATEMENT, more->bytes + start + 1, end - start - 1);
+    }
+}
+
 json_t *batch_next_as_json(const struct batch *batch, size_t *offset)
 {
     if (*offset == batch->size)

@@ -26,6 +26,9 @@ void batch_text(struct batch *batch, const char *text);
 /* A whole statement, with parameters as for database_run. Takes over `parameters`. */
 void batch_add(struct batch *batch, const char *sql, json_t *parameters);
 
+/* Copies those statements for which `wanted` holds, or all if it is NULL. */
+void batch_append(struct batch *batch, const struct batch *more, bool (*wanted)(const char *sql));
+
 /* The statement at `*offset` as [SQL, [PARAMETER, ...]], or NULL at the end. Advances. */
 json_t *batch_next_as_json(const struct batch *batch, size_t *offset);
 

@@ -6,7 +6,6 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -19,6 +18,7 @@
 
 #define APPLICATION_ID 0x61666664 /* "affd" */
 #define BUSY_WAIT_MS 5000
+#define LOG_HEADER_BYTES 32
 
 static const char schema_1[] = {
 #include "daemon/lib/store/schema_1.inc"
@@ -63,7 +63,7 @@ static int read_version(sqlite3 *database, struct problem *problem)
 
 static int migrate(sqlite3 *database, struct problem *problem)
 {
-    if (database_script(database, "BEGIN IMMEDIATE", problem) != 0)
+    if (database_begin(database, problem) != 0)
         return -1;
     int version = read_version(database, problem); /* another program may have just done it */
     if (version < 0)
@@ -145,6 +145,40 @@ static bool has_log_files(const char *path)
     return found;
 }
 
+/* True if the log has no rows, and no program has the file open. */
+static bool is_at_rest(const char *path)
+{
+    char *real = realpath(path, NULL), *log = text_format("%s-wal", real ? real : path);
+    struct stat status;
+    bool empty = stat(log, &status) != 0 || status.st_size <= LOG_HEADER_BYTES;
+    free(log);
+    free(real);
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    bool unused =
+        descriptor >= 0 && fcntl(descriptor, F_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
+    if (descriptor >= 0)
+        close(descriptor);
+    return empty && unused;
+}
+
+/* A user who may not write can neither make the log's files nor mend a log that a crash left with
+ * only its header; SQLite then fails with "locking protocol". The main file alone will do. */
+static int connect_to(const char *path, enum database_mode mode, sqlite3 **database)
+{
+    int flags = mode == DATABASE_READ ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+    flags |= SQLITE_OPEN_NOMUTEX;
+    if (mode != DATABASE_READ || access(path, W_OK) == 0 || !is_at_rest(path))
+        return sqlite3_open_v2(path, database, flags, NULL);
+    sqlite3_str *escaped = sqlite3_str_new(NULL);
+    for (const char *at = path; *at; at++)
+        sqlite3_str_appendf(escaped, "%%%02x", (unsigned char)*at);
+    char *uri = sqlite3_mprintf("file:%z?immutable=1", sqlite3_str_finish(escaped));
+    int status = sqlite3_open_v2(uri, database, flags | SQLITE_OPEN_URI, NULL);
+    sqlite3_free(uri);
+    return status;
+}
+
 sqlite3 *database_open(const char *path, enum database_mode mode, struct problem *problem)
 {
     /* SQLite would make it readable by all, and gives its side files the same mode. */
@@ -155,11 +189,14 @@ sqlite3 *database_open(const char *path, enum database_mode mode, struct problem
     }
     bool had_log_files = has_log_files(path);
     sqlite3 *database;
-    int flags = mode == DATABASE_READ ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
-    int failed = sqlite3_open_v2(path, &database, flags | SQLITE_OPEN_NOMUTEX, NULL)
-                     ? fail(database, problem)
-                     : prepare(database, mode, problem);
+    int failed = connect_to(path, mode, &database) ? fail(database, problem)
+                                                   : prepare(database, mode, problem);
     if (failed) {
+        int code = sqlite3_errcode(database);
+        if (mode == DATABASE_READ &&
+            (code == SQLITE_PROTOCOL || code == SQLITE_CANTOPEN || code == SQLITE_READONLY))
+            problem_prefix(problem, "its log must be mended by a user who may write to it; start "
+                                    "affectd, or run this as that user: ");
         problem_prefix(problem, "%s: ", path);
         sqlite3_close(database);
         return NULL;
@@ -171,19 +208,49 @@ sqlite3 *database_open(const char *path, enum database_mode mode, struct problem
     return database;
 }
 
-int database_claim(const char *path, struct problem *problem)
+char *database_beside(sqlite3 *database, const char *suffix)
 {
-    /* flock is separate from SQLite's fcntl locks, but closing any descriptor of the file drops
-     * those: so close the claim only after the database. */
-    int claim = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0640);
-    if (claim < 0)
-        return problem_set(problem, "%s: %s", path, strerror(errno));
-    if (flock(claim, LOCK_EX | LOCK_NB) != 0) {
-        close(claim);
-        return problem_set(problem, "%s: in use by another affectd, or by an import or merge",
-                           path);
-    }
-    return claim;
+    return text_format("%s%s", sqlite3_db_filename(database, "main"), suffix);
+}
+
+mode_t database_mode_bits(sqlite3 *database)
+{
+    struct stat status;
+    return stat(sqlite3_db_filename(database, "main"), &status) == 0 ? status.st_mode & 0660 : 0600;
+}
+
+int database_copy(sqlite3 *database, const char *path, struct problem *problem)
+{
+    char *sql = sqlite3_mprintf("VACUUM INTO %Q", path);
+    int result = database_script(database, sql, problem);
+    sqlite3_free(sql);
+    if (result != 0)
+        return -1;
+    sqlite3 *copy;
+    sqlite3_open_v2(path, &copy, SQLITE_OPEN_READONLY, NULL);
+    json_t *verdict = database_row(copy, "PRAGMA quick_check(1)", NULL, problem);
+    sqlite3_close(copy);
+    const char *text = row_text(verdict, "quick_check");
+    result = !text                     ? -1
+             : strcmp(text, "ok") == 0 ? 0
+                                       : problem_set(problem, "the copy is damaged: %s", text);
+    json_decref(verdict);
+    return result;
+}
+
+int database_begin(sqlite3 *database, struct problem *problem)
+{
+    return database_script(database, "BEGIN IMMEDIATE", problem);
+}
+
+int database_commit(sqlite3 *database, struct problem *problem)
+{
+    return database_script(database, "COMMIT", problem);
+}
+
+void database_rollback(sqlite3 *database)
+{
+    sqlite3_exec(database, "ROLLBACK", NULL, NULL, NULL);
 }
 
 static void bind_value(sqlite3_stmt *statement, int index, const json_t *value)
@@ -237,6 +304,17 @@ json_t *database_query(sqlite3 *database, const char *sql, json_t *parameters,
     sqlite3_finalize(statement);
     json_decref(parameters);
     return rows;
+}
+
+json_t *database_row(sqlite3 *database, const char *sql, json_t *parameters,
+                     struct problem *problem)
+{
+    json_t *rows = database_query(database, sql, parameters, problem);
+    if (!rows)
+        return NULL;
+    json_t *row = json_array_size(rows) ? json_incref(json_array_get(rows, 0)) : json_object();
+    json_decref(rows);
+    return row;
 }
 
 json_t *database_column(sqlite3 *database, const char *sql, json_t *parameters,

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 #include <sqlite3.h>
+#include <sys/types.h>
 
 #include "model/base/problem.h"
 
@@ -22,14 +23,32 @@ sqlite3 *database_open(const char *path, enum database_mode mode, struct problem
  * make them. database_open does this by itself where it finds them. */
 void database_keep_log_files(sqlite3 *database);
 
-/* Whoever adds sessions holds this, since the daemon numbers its own without asking the disk.
- * Returns a descriptor to close when done, or -1 if another program holds it. */
-int database_claim(const char *path, struct problem *problem);
+/* The file's path, with links resolved, and then `suffix`. Free it. */
+char *database_beside(sqlite3 *database, const char *suffix);
+/* The permissions for a file that is to be as private as this one. */
+mode_t database_mode_bits(sqlite3 *database);
+/* Writes one snapshot into an empty file, and checks it. It never holds up a writer. */
+int database_copy(sqlite3 *database, const char *path, struct problem *problem);
+
+/* A transaction that will write. */
+int database_begin(sqlite3 *database, struct problem *problem);
+int database_commit(sqlite3 *database, struct problem *problem);
+/* Harmless if there is none. */
+void database_rollback(sqlite3 *database);
+
+void database_new_uuid(char uuid[UUID_SIZE]);
+/* Seconds since 1970 as the database writes them. */
+void database_format_utc(double seconds, char utc[UTC_SIZE]);
+
+/* The rest take SQL, and so are for this folder alone. */
 
 /* Runs one statement and returns its rows as an array of objects, or NULL. Takes over
  * `parameters`, an array or NULL; objects and arrays within it are bound as JSON text. */
 json_t *database_query(sqlite3 *database, const char *sql, json_t *parameters,
                        struct problem *problem);
+/* The same, but only the first row: an empty object if there is none. */
+json_t *database_row(sqlite3 *database, const char *sql, json_t *parameters,
+                     struct problem *problem);
 /* The same, but an array of each row's first column. */
 json_t *database_column(sqlite3 *database, const char *sql, json_t *parameters,
                         struct problem *problem);
@@ -37,7 +56,3 @@ json_t *database_column(sqlite3 *database, const char *sql, json_t *parameters,
 int database_run(sqlite3 *database, const char *sql, json_t *parameters, struct problem *problem);
 /* Any number of statements, with no parameters. */
 int database_script(sqlite3 *database, const char *sql, struct problem *problem);
-
-void database_new_uuid(char uuid[UUID_SIZE]);
-/* Seconds since 1970 as the database writes them. */
-void database_format_utc(double seconds, char utc[UTC_SIZE]);

@@ -1,36 +1,66 @@
-/* The thread that writes the database. Parcels go in, are committed in order, and come back. It
- * retries for as long as the disk is full or the database is locked. */
+/* The thread that uses the daemon's database. Submissions go in, are committed in order, and come
+ * back. It retries for as long as the disk is full or the database is locked. */
 #pragma once
+
+#include <limits.h>
 
 #include "daemon/lib/store/batch.h"
 #include "model/base/problem.h"
 
 /* Committed whole or not at all. */
-struct parcel {
-    struct parcel *next;
+struct submission {
+    struct submission *next;
     struct batch batch;
-    const char *query;        /* run after the batch; or NULL */
-    json_t *query_parameters; /* an array, or NULL; only the recorder may touch it meanwhile */
-    json_t *rows;             /* the query's result; NULL if it failed */
-    bool continued;           /* shares a transaction with the next, if submitted with it */
+};
+
+/* Gives rows, or NULL with a problem. It runs on the thread, and so may use nothing else. */
+typedef json_t *lookup_function(sqlite3 *database, const json_t *argument, struct problem *problem);
+
+/* A read of what is committed. It does not wait for a fault to end. */
+struct lookup {
+    struct lookup *next;
+    lookup_function *function;
+    const json_t *argument;
+    json_t *rows;
+    struct problem problem;
 };
 
 struct recorder_health {
     struct problem trouble; /* why nothing can be written; empty when all is well */
-    struct problem refusal; /* the cause of the first row ever refused; or empty */
-    bool moved;             /* the file was renamed or deleted while open */
+    struct problem notice;  /* what was done about files that were taken away; or empty */
+    struct problem refusal; /* of rows that were refused, lost or set apart; or empty */
     double free_bytes;      /* NaN until known */
+    char path[PATH_MAX];    /* of the file in use */
+};
+
+/* What the thread has done since it was last asked. */
+struct recorder_results {
+    struct submission *committed;
+    struct lookup *lookups;
 };
 
 struct recorder;
 
-/* Has `database` to itself until stopped. `notify` is called on the thread when parcels are done
- * or its health has changed. */
-struct recorder *recorder_start(sqlite3 *database, void (*notify)(void *context), void *context);
-/* Takes a chain of parcels. */
-void recorder_submit(struct recorder *recorder, struct parcel *parcels);
-/* The chain of those committed since the last call. */
-struct parcel *recorder_collect(struct recorder *recorder, struct recorder_health *health);
-/* Writes what is left, or gives up once that has failed for `patience_s`. Returns the chain of
- * those committed and not collected, and leaves the rest in `*unsaved`. */
-struct parcel *recorder_stop(struct recorder *recorder, double patience_s, struct parcel **unsaved);
+/* Claims the database, and makes it if missing. `notify` is called on the thread when there are
+ * results, or its health may have changed. */
+struct recorder *recorder_start(const char *path, void (*notify)(void *context), void *context,
+                                struct problem *problem);
+/* The first number that no session had at the start. */
+int64_t recorder_first_session(const struct recorder *recorder);
+void recorder_submit(struct recorder *recorder, struct submission *submission);
+void recorder_look_up(struct recorder *recorder, struct lookup *lookup);
+/* Has the thread check its files now. */
+void recorder_wake(struct recorder *recorder);
+/* For queue_note_write. Takes over `sessions`. */
+void recorder_note_queue(struct recorder *recorder, json_t *sessions);
+struct recorder_results recorder_collect(struct recorder *recorder, struct recorder_health *health);
+
+/* Waits for the thread's connection, and keeps it idle until that is given back. */
+sqlite3 *recorder_borrow(struct recorder *recorder);
+void recorder_give_back(struct recorder *recorder);
+
+/* Writes what is left, or once that has failed for `patience_s`, puts it in the unsaved file and in
+ * `*unsaved`. -1 if that file could not be written. Collect once more, and then destroy it. */
+int recorder_stop(struct recorder *recorder, double patience_s, struct submission **unsaved,
+                  struct problem *problem);
+void recorder_destroy(struct recorder *recorder);

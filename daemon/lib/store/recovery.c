@@ -7,16 +7,6 @@
 #include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
 
-/* How far a session that was left open had got, in a query that calls it `s`. */
-#define LAST_TIME                                                                                  \
-    "max(coalesce((SELECT last_time FROM sample_spans WHERE session = s.session), 0),"             \
-    " coalesce((SELECT max(time) FROM events WHERE session = s.session), 0),"                      \
-    " coalesce((SELECT max(end_time) FROM gaps WHERE session = s.session), 0),"                    \
-    " coalesce((SELECT max(time) FROM answers WHERE session = s.session), 0),"                     \
-    " coalesce((SELECT max(time) FROM changes WHERE session = s.session), 0),"                     \
-    " coalesce((SELECT max(max(start_time, coalesce(end_time, 0))) FROM trials AS t"               \
-    "  WHERE t.session = s.session), 0))"
-
 /* A session, and those that it carries on. */
 #define WITH_CHAIN                                                                                 \
     "WITH RECURSIVE chain(session) AS (VALUES (?) UNION"                                           \
@@ -37,8 +27,9 @@ void rows_set_device(struct session_rows *rows, json_t *device, double clock_ori
 
 void recovery_mark_interrupted(struct batch *batch)
 {
-    batch_begin(batch, "UPDATE sessions AS s SET status = 'interrupted', duration = " LAST_TIME
-                       " WHERE status = 'open'");
+    batch_begin(batch,
+                "UPDATE sessions AS s SET status = 'interrupted', duration = " SESSION_LAST_TIME
+                " WHERE status = 'open'");
     batch_begin(batch, "UPDATE trials SET status = 'spoiled', reason = '" SPOILED_BY_CRASH "',"
                        " end_time = (SELECT duration FROM sessions WHERE session = trials.session)"
                        " WHERE status = 'open'");
@@ -68,7 +59,7 @@ json_t *recovery_unfinished(sqlite3 *database, const char *station, const char *
         database,
         "SELECT session, participant, notes, iif(boot_id = ?2, clock_origin, NULL) AS clock_origin,"
         " (julianday('now') - julianday(started_utc)) * 86400 AS age,"
-        " coalesce(duration, " LAST_TIME ") AS duration"
+        " coalesce(duration, " SESSION_LAST_TIME ") AS duration"
         " FROM (SELECT * FROM sessions WHERE station = ?1 ORDER BY session DESC LIMIT 1) AS s"
         " WHERE driver = ?3 AND excluded IS NULL AND (status IN ('open', 'interrupted')"
         "  OR ended_by = 'shutdown' AND participant IS NOT NULL)",
@@ -124,18 +115,16 @@ json_t *recovery_changes(sqlite3 *database, int64_t session)
 }
 
 /* A session lasts until the one that carries it on, and a crash loses up to its last second. */
-static const char session_at_clock[] =
-    "SELECT session, clock_origin FROM (SELECT * FROM sessions WHERE station = ?1 AND boot_id = ?2"
-    " AND clock_origin <= ?3 AND session <> ?4 ORDER BY session DESC LIMIT 1) AS s"
-    " WHERE EXISTS (SELECT 1 FROM sessions WHERE station = ?1 AND session > s.session"
-    "  AND previous_session = s.session)"
-    " OR ?3 - clock_origin - (status <> 'closed') <= coalesce(duration, " LAST_TIME ")";
-
-json_t *recovery_session_at(sqlite3 *database, const char *station, const char *boot_id,
-                            double clock, int64_t current)
+json_t *recovery_sessions_of_boot(sqlite3 *database, const char *station, const char *boot_id)
 {
-    return read_row(database, session_at_clock,
-                    json_pack("[s, s, f, I]", station, boot_id, clock, (json_int_t)current));
+    return read_rows(database,
+                     "SELECT session, clock_origin, max(ifnull(carried_on, 0), clock_origin"
+                     " + (status <> 'closed') + coalesce(duration, " SESSION_LAST_TIME ")) AS ended"
+                     " FROM (SELECT *, iif(lead(previous_session) OVER later = session,"
+                     "  lead(clock_origin) OVER later, NULL) AS carried_on FROM sessions"
+                     "  WHERE station = ? AND boot_id = ? WINDOW later AS (ORDER BY session)) AS s"
+                     " WHERE clock_origin NOT NULL ORDER BY session",
+                     json_pack("[s, s]", station, boot_id));
 }
 
 double recovery_without_contact_s(sqlite3 *database, int64_t session)

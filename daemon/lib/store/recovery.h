@@ -6,6 +6,16 @@
 
 #define SPOILED_BY_CRASH "affectd was interrupted"
 
+/* How far a session that was left open had got, in a query that calls it `s`. */
+#define SESSION_LAST_TIME                                                                          \
+    "max(coalesce((SELECT last_time FROM sample_spans WHERE session = s.session), 0),"             \
+    " coalesce((SELECT max(time) FROM events WHERE session = s.session), 0),"                      \
+    " coalesce((SELECT max(end_time) FROM gaps WHERE session = s.session), 0),"                    \
+    " coalesce((SELECT max(time) FROM answers WHERE session = s.session), 0),"                     \
+    " coalesce((SELECT max(time) FROM changes WHERE session = s.session), 0),"                     \
+    " coalesce((SELECT max(max(start_time, coalesce(end_time, 0))) FROM trials AS t"               \
+    "  WHERE t.session = s.session), 0))"
+
 /* Takes back the session's newest gap. */
 void rows_withdraw_gap(struct session_rows *rows);
 /* What is known of the device only once it has delivered. Takes over `device`. */
@@ -28,10 +38,9 @@ int64_t recovery_first_session(sqlite3 *database, int64_t session);
  * study restores its own. */
 json_t *recovery_changes(sqlite3 *database, int64_t session);
 
-/* The station's session, other than `current`, in which a moment of this boot's clock lies: its
- * `session` and `clock_origin`; or NULL. */
-json_t *recovery_session_at(sqlite3 *database, const char *station, const char *boot_id,
-                            double clock, int64_t current);
+/* The station's sessions since the machine started, in order: `session`, and its `clock_origin` and
+ * when it `ended` by the daemon's clock. */
+json_t *recovery_sessions_of_boot(sqlite3 *database, const char *station, const char *boot_id);
 
 /* Seconds by the wall clock since anyone wore the sensor in a session or those that it carries on;
  * or, if nobody did, since they began. */

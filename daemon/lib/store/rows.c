@@ -62,17 +62,16 @@ struct session_rows rows_begin_session(struct batch *batch, int64_t session,
                                        const struct session_facts *facts)
 {
     struct session_rows rows = {batch, session, .last_sample_time = NAN, .camera_state = -1};
-    char uuid[UUID_SIZE], started[UTC_SIZE];
-    database_new_uuid(uuid);
-    database_format_utc(facts->started, started);
+    database_new_uuid(rows.uuid);
+    database_format_utc(facts->started, rows.started_utc);
     begin(&rows,
           "INSERT INTO sessions (session, clock_origin, uuid, started_utc, software, station,"
           " participant, notes, driver, config, boot_id, device, previous_session, simulated,"
           " status) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,'open')",
           facts->clock_origin);
-    const char *texts[] = {
-        uuid,         started,       affectd_version, facts->station, facts->participant,
-        facts->notes, facts->driver, facts->config,   facts->boot_id};
+    const char *texts[] = {rows.uuid,      rows.started_utc,   affectd_version,
+                           facts->station, facts->participant, facts->notes,
+                           facts->driver,  facts->config,      facts->boot_id};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         batch_text(batch, texts[i]);
     put_json(batch, facts->device);

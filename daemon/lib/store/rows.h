@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/lib/store/batch.h"
-#include "model/base/problem.h"
+#include "daemon/lib/store/database.h"
 #include "model/engine/engine.h"
 
 /* Texts may be NULL unless the table says otherwise. */
@@ -25,9 +25,10 @@ struct session_rows {
     bool last_sample_unstored;
     int camera_state; /* as last stored */
     double camera_due_time;
+    char uuid[UUID_SIZE], started_utc[UTC_SIZE];
 };
 
-/* The number that the next session gets, or -1. Hold database_claim while relying on it. */
+/* The number that the next session gets, or -1. Hold the claim while relying on it. */
 int64_t rows_next_session(sqlite3 *database, struct problem *problem);
 
 /* Adds the session, with status `open`. */

@@ -7,81 +7,86 @@
 #include <unistd.h>
 
 #include "daemon/lib/store/database.h"
-#include "model/base/memory.h"
+#include "daemon/lib/store/renumber.h"
 
-char *unsaved_path(const char *database_path)
+static void write_line(FILE *file, json_t *line)
 {
-    return text_format("%s-unsaved", database_path);
+    if (line) {
+        json_dumpf(line, file, JSON_COMPACT);
+        fputc('\n', file);
+    }
+    json_decref(line);
 }
 
-static void write_line(FILE *file, json_t *statement)
+int unsaved_write(sqlite3 *database, const struct batch *batch, struct problem *problem)
 {
-    json_dumpf(statement, file, JSON_COMPACT);
-    fputc('\n', file);
-    json_decref(statement);
-}
-
-int unsaved_write(const char *path, const struct parcel *parcels, struct problem *problem)
-{
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
+    char *path = database_beside(database, UNSAVED_SUFFIX);
+    int descriptor =
+        open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, database_mode_bits(database));
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    if (!file)
-        return problem_set(problem, "%s: %s", path, strerror(errno));
-
-    /* This first row cannot be stored twice, which tells a file that has gone in before. */
-    char uuid[UUID_SIZE];
-    database_new_uuid(uuid);
-    write_line(file, json_pack("[s, [s]]", "INSERT INTO requests VALUES (NULL, ?, '{}', 0)", uuid));
-    for (const struct parcel *parcel = parcels; parcel; parcel = parcel->next) {
+    if (file) {
+        char uuid[UUID_SIZE];
+        database_new_uuid(uuid);
+        write_line(file,
+                   json_pack("[s, [s]]", "INSERT INTO requests VALUES (NULL, ?, '{}', 0)", uuid));
+        write_line(file, json_pack("{s:o}", "sessions", renumber_describe(database, problem)));
         size_t offset = 0;
-        for (json_t *statement; (statement = batch_next_as_json(&parcel->batch, &offset));)
+        for (json_t *statement; (statement = batch_next_as_json(batch, &offset));)
             write_line(file, statement);
     }
-    int result = fflush(file) == 0 && !ferror(file) && fsync(descriptor) == 0
+    int result = file && fflush(file) == 0 && !ferror(file) && fsync(descriptor) == 0
                      ? 0
                      : problem_set(problem, "%s: %s", path, strerror(errno));
-    fclose(file);
+    if (file)
+        fclose(file);
+    free(path);
     return result;
 }
 
 /* A file cut short by a full disk still gives the statements before the cut. */
-static int run_lines(FILE *file, sqlite3 *database, struct problem *problem)
+static int run_lines(FILE *file, sqlite3 *database, struct problem *notice, struct problem *problem)
 {
+    struct renumbering renumbering = {database};
     json_t *line;
-    for (long number = 1; (line = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL)); number++) {
+    int result = 0;
+    for (long number = 1; result == 0 && (line = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL));
+         number++) {
         const char *sql = json_string_value(json_array_get(line, 0));
-        int result =
-            database_run(database, sql ? sql : "", json_incref(json_array_get(line, 1)), problem);
+        if (number == 2)
+            result = renumber_begin(&renumbering, json_object_get(line, "sessions"), problem);
+        if (result == 0 && !json_is_object(line))
+            result = database_run(database, sql ? sql : "", json_incref(json_array_get(line, 1)),
+                                  problem);
         json_decref(line);
         if (result < 0 && number == 1 && strstr(problem->text, "UNIQUE"))
             return 0;
         if (result < 0)
-            return problem_prefix(problem, "line %ld: ", number);
+            problem_prefix(problem, "line %ld: ", number);
     }
-    return 0;
+    if (result == 0 && renumbering.tables)
+        result = renumber_end(&renumbering, notice, problem);
+    json_decref(renumbering.tables);
+    return result;
 }
 
-static int restore_file(const char *path, sqlite3 *database, struct problem *problem)
+int unsaved_restore(sqlite3 *database, struct problem *notice, struct problem *problem)
 {
+    char *path = database_beside(database, UNSAVED_SUFFIX);
     FILE *file = fopen(path, "re");
-    if (!file)
-        return errno == ENOENT ? 0 : problem_set(problem, "%s: %s", path, strerror(errno));
-    bool stored = database_run(database, "BEGIN IMMEDIATE", NULL, problem) == 0 &&
-                  run_lines(file, database, problem) == 0 &&
-                  database_run(database, "COMMIT", NULL, problem) == 0;
-    fclose(file);
-    if (!stored) {
-        sqlite3_exec(database, "ROLLBACK", NULL, NULL, NULL);
-        return problem_prefix(problem, "%s holds rows that the database must take first: ", path);
+    int result = 0;
+    if (!file && errno != ENOENT) {
+        result = problem_set(problem, "%s: %s", path, strerror(errno));
+    } else if (file) {
+        if (database_begin(database, problem) != 0 ||
+            run_lines(file, database, notice, problem) != 0 ||
+            database_commit(database, problem) != 0)
+            result =
+                problem_prefix(problem, "%s holds rows that the database must take first: ", path);
+        else
+            unlink(path);
+        database_rollback(database);
+        fclose(file);
     }
-    unlink(path);
-    return 1;
-}
-
-int unsaved_restore(const char *database_path, sqlite3 *database, struct problem *problem)
-{
-    char *path = unsaved_path(database_path);
-    int result = restore_file(path, database, problem);
     free(path);
     return result;
 }

@@ -1,12 +1,17 @@
-/* What the database would not take by the time the daemon had to stop. It waits in a file beside
- * the database, one statement to a line, and goes in at the next start. */
+/* What the database would not take by the time the daemon had to stop. It waits in the file
+ * DATABASE-unsaved, and goes in at the next start.
+ *
+ * Each line is JSON: a statement as [SQL, [PARAMETER, ...]]. The first cannot be run twice, which
+ * tells a file that has gone in before. Since version 2, the second line is instead
+ * {"sessions": [...]}, which says whom the statements' session numbers meant. */
 #pragma once
 
-#include "daemon/lib/store/recorder.h"
+#include "daemon/lib/store/batch.h"
+#include "model/base/problem.h"
 
-/* Free the result. */
-char *unsaved_path(const char *database_path);
-int unsaved_write(const char *path, const struct parcel *parcels, struct problem *problem);
-/* Stores the file's rows, once only, and removes it. 1 if there was one, else 0; or -1.
- * Whoever claims the database does this first, since the file may hold sessions. */
-int unsaved_restore(const char *database_path, sqlite3 *database, struct problem *problem);
+#define UNSAVED_SUFFIX "-unsaved"
+
+int unsaved_write(sqlite3 *database, const struct batch *batch, struct problem *problem);
+/* Stores the file's rows, if there is one, and removes it. The database may have been replaced
+ * meanwhile: rows find their session by UUID, and one that is missing is added, with `notice`. */
+int unsaved_restore(sqlite3 *database, struct problem *notice, struct problem *problem);

@@ -1,6 +1,5 @@
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "proto/files/output.h"
 #include "tools/affectlab/data/selection.h"
@@ -15,33 +14,11 @@ static const struct poptOption options[] = {
     POPT_TABLEEND,
 };
 
-/* Returns {sessions, recording}, or NULL if the copy is not sound. */
-static json_t *check_copy(const char *path, struct problem *problem)
-{
-    sqlite3 *copy;
-    sqlite3_open_v2(path, &copy, SQLITE_OPEN_READONLY, NULL);
-    json_t *facts = archive_row(copy,
-                                "SELECT count(*) AS sessions,"
-                                " count(*) FILTER (WHERE status = 'open') AS recording,"
-                                " (SELECT * FROM pragma_quick_check(1)) AS verdict"
-                                " FROM sessions",
-                                NULL, problem);
-    sqlite3_close(copy);
-    if (facts && strcmp(row_text(facts, "verdict"), "ok") != 0) {
-        problem_set(problem, "the copy is damaged: %s", row_text(facts, "verdict"));
-        json_decrefp(&facts);
-    }
-    json_object_del(facts, "verdict");
-    return facts;
-}
-
-/* VACUUM INTO reads one snapshot, which never holds up a writer, and leaves free pages behind. */
 static json_t *copy_into(sqlite3 *database, const char *draft, struct problem *problem)
 {
-    char *sql = sqlite3_mprintf("VACUUM INTO %Q", draft);
-    int result = run_script(database, sql, problem);
-    sqlite3_free(sql);
-    json_t *facts = result == 0 ? check_copy(draft, problem) : NULL;
+    json_t *facts = database_copy(database, draft, problem) == 0
+                        ? archive_count_sessions(draft, problem)
+                        : NULL;
     if (!facts)
         problem_prefix(problem, "copying %s to %s: ", selection.database, out);
     return facts;

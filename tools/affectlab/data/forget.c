@@ -1,157 +1,147 @@
-#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "daemon/lib/store/claim.h"
+#include "daemon/lib/store/erase.h"
+#include "daemon/lib/store/rescue.h"
 #include "model/base/memory.h"
-#include "tools/affectlab/data/schema.h"
 #include "tools/affectlab/data/selection.h"
 
-#define READER_WAIT_MS 500
-#define ERASED "(SELECT session FROM temp.erased)"
+#define EXIT_CODE_LEFT 3
 
 static int confirmed, as_json;
 
 static const struct poptOption options[] = {
     DATABASE_OPTION("the database to erase from; no daemon may be using it"),
-    PARTICIPANT_OPTION("erase every session of this participant"),
+    PARTICIPANT_OPTION("erase every session of this participant, and the code"),
     SESSION_OPTION("erase this session alone"),
     {"yes", 'y', POPT_ARG_NONE, &confirmed, 0, "erase; without this, only say what would go"},
     {"json", 0, POPT_ARG_NONE, &as_json, 0, "print what was erased, as JSON"},
     POPT_TABLEEND,
 };
 
-struct erasure {
-    sqlite3 *database;
-    const char *code; /* NULL when one session is erased alone */
-    json_t *sessions; /* numbers */
-    json_t *rows;     /* table -> count */
-    json_t *warnings;
-};
-
-static int list_sessions(struct erasure *erasure, struct problem *problem)
+static bool erases_something(const json_t *report)
 {
-    json_t *chosen = selection_sessions(erasure->database, problem);
-    if (!chosen)
-        return -1;
-    for (size_t i = 0; i < json_array_size(chosen); i++)
-        json_array_append(erasure->sessions, json_object_get(json_array_get(chosen, i), "session"));
-    json_decref(chosen);
-    /* A code given after a crash also covers the unlabelled sessions that led up to it. */
-    if (database_run(erasure->database,
-                     "CREATE TEMP TABLE erased AS WITH RECURSIVE chain (session) AS ("
-                     " SELECT value FROM json_each(?1) UNION SELECT earlier.session"
-                     " FROM chain JOIN sessions later USING (session)"
-                     " JOIN sessions earlier ON earlier.session = later.previous_session"
-                     " WHERE earlier.participant IS NULL AND ?2 NOT NULL) SELECT * FROM chain",
-                     json_pack("[Os?]", erasure->sessions, erasure->code), problem) != 0)
-        return -1;
-    chosen = database_query(erasure->database, "SELECT * FROM erased ORDER BY 1", NULL, problem);
-    json_array_clear(erasure->sessions);
-    for (size_t i = 0; i < json_array_size(chosen); i++)
-        json_array_append(erasure->sessions, json_object_get(json_array_get(chosen, i), "session"));
-    json_decref(chosen);
-    return json_array_size(erasure->sessions) > 0 ? 0 : -1;
+    return json_object_size(json_object_get(report, "rows")) > 0 ||
+           json_object_size(json_object_get(report, "mentions")) > 0;
 }
 
-static int count_rows(struct erasure *erasure, const char *table, int64_t count)
+/* Returns erase_begin's report, or NULL. A file with nothing to erase is left alone. */
+static json_t *erase_in(sqlite3 *database, const char *uuid, struct problem *problem)
 {
-    if (count > 0)
-        json_object_set_new(erasure->rows, table,
-                            json_integer(row_integer(erasure->rows, table) + count));
-    return count < 0 ? -1 : 0;
+    json_t *report = erase_begin(database, selection.participant, uuid, problem);
+    if (confirmed && erases_something(report) && erase_commit(database, problem) != 0)
+        json_decrefp(&report);
+    return report;
 }
 
-/* A row of someone else's loses its reference, or goes if it means nothing without it. */
-static int erase_references(struct erasure *erasure, const char *table, const json_t *column,
-                            struct problem *problem)
+/* Adds `rescued`, a report for each such file that had something, and names in `left` what stays.
+ */
+static void erase_in_rescued_files(json_t *report, const char *uuid)
 {
-    const char *name = row_text(column, "name");
-    if (!row_integer(column, "required"))
-        return schema_change(erasure->database, NULL, problem,
-                             "UPDATE \"%w\" SET \"%w\" = NULL WHERE \"%w\" IN " ERASED, table, name,
-                             name) < 0
-                   ? -1
-                   : 0;
-    return count_rows(erasure, table,
-                      schema_change(erasure->database, NULL, problem,
-                                    "DELETE FROM \"%w\" WHERE \"%w\" IN " ERASED, table, name));
+    json_t *paths = rescued_files(selection.database), *rescued = json_object(), *entry, *place;
+    json_t *left = json_object_get(report, "left");
+    size_t i, j;
+    json_array_foreach (paths, i, entry) {
+        const char *path = json_string_value(entry);
+        struct problem problem;
+        struct claim claim;
+        json_t *found = claim_open(&claim, path, DATABASE_WRITE, &problem) == 0
+                            ? erase_in(claim.database, uuid, &problem)
+                            : NULL;
+        claim_close(&claim);
+        if (!found)
+            json_array_append_new(
+                left, json_sprintf("%s, which could not be searched (%s)", path, problem.text));
+        json_array_foreach (json_object_get(found, "left"), j, place)
+            json_array_append_new(left, json_sprintf("%s, in %s", json_string_value(place), path));
+        if (erases_something(found))
+            json_object_set(rescued, path, found);
+        json_decref(found);
+    }
+    json_object_set_new(report, "rescued", rescued);
+    json_decref(paths);
 }
 
-static int erase_from(struct erasure *erasure, const json_t *table, struct problem *problem)
+static bool found_anything(const json_t *report)
 {
-    const char *name = row_text(table, "name");
-    const json_t *columns = json_object_get(table, "columns");
-    bool by_code = erasure->code && schema_find(columns, "participant");
-    if (row_integer(table, "by_session") &&
-        count_rows(erasure, name,
-                   schema_change(erasure->database, NULL, problem,
-                                 "DELETE FROM \"%w\" WHERE session IN " ERASED, name)) != 0)
-        return -1;
-    if (by_code &&
-        count_rows(erasure, name,
-                   schema_change(erasure->database, json_pack("[s]", erasure->code), problem,
-                                 "DELETE FROM \"%w\" WHERE participant = ?", name)) != 0)
-        return -1;
-    if (!row_integer(table, "by_session") && !by_code && strcmp(name, "forgotten") != 0)
-        json_array_append_new(
-            erasure->warnings,
-            json_sprintf("the table '%s' has no column 'session', and was left as it is", name));
-    for (size_t i = 0; i < json_array_size(columns); i++)
-        if (row_integer(json_array_get(columns, i), "refers") &&
-            erase_references(erasure, name, json_array_get(columns, i), problem) != 0)
-            return -1;
-    return 0;
+    return erases_something(report) || json_object_size(json_object_get(report, "rescued")) > 0 ||
+           json_array_size(json_object_get(report, "left")) > 0;
 }
 
-/* The code also lingers where a session was once mislabelled with it, and in stored replies. */
-static int erase_code(struct erasure *erasure, struct problem *problem)
+static json_t *erase_everywhere(sqlite3 *database, struct problem *problem)
 {
-    static const char *const statements[] = {
-        "UPDATE amendments SET old_value = '(forgotten)' WHERE field = 'participant'"
-        " AND old_value = ?",
-        "UPDATE amendments SET new_value = '(forgotten)' WHERE field = 'participant'"
-        " AND new_value = ?",
-        "UPDATE requests SET reply = json_remove(reply, '$.warnings')"
-        " WHERE json_valid(reply) AND instr(json_extract(reply, '$.warnings'), ?)",
-    };
-    for (size_t i = 0; i < COUNT_OF(statements); i++)
-        if (database_run(erasure->database, statements[i], json_pack("[s]", erasure->code),
-                         problem) != 0)
-            return -1;
-    json_t *others = database_query(
-        erasure->database,
-        "SELECT format('session %d stays: its code is ''%s'', not ''%s''', session, participant, "
-        "?1)"
-        " AS warning FROM sessions WHERE lower(trim(participant)) = lower(trim(?1))"
-        " UNION ALL SELECT format('session %d stays, and its notes mention ''%s''', session, ?1)"
-        " FROM sessions WHERE instr(notes, ?1)",
-        json_pack("[s]", erasure->code), problem);
-    for (size_t i = 0; i < json_array_size(others); i++)
-        json_array_append(erasure->warnings, json_object_get(json_array_get(others, i), "warning"));
-    int result = others ? 0 : -1;
-    json_decref(others);
-    return result;
+    json_t *session = NULL;
+    if (!selection.participant &&
+        !(session = archive_session(database, selection.session, problem))) {
+        problem_prefix(problem, "%s: ", selection.database);
+        return NULL;
+    }
+    json_t *report = erase_in(database, row_text(session, "uuid"), problem);
+    if (report)
+        erase_in_rescued_files(report, row_text(session, "uuid"));
+    else
+        problem_prefix(problem, "%s: ", selection.database);
+    json_decref(session);
+    if (report && !found_anything(report)) {
+        json_decref(selection_sessions(database, problem)); /* which names the nearest code */
+        json_decrefp(&report);
+    }
+    return report;
 }
 
-static int erase_rows(struct erasure *erasure, struct problem *problem)
+static void print_counts(json_t *counts, const char *before)
 {
-    if (run_script(erasure->database,
-                   "INSERT OR IGNORE INTO forgotten SELECT uuid FROM sessions"
-                   " WHERE session IN " ERASED,
-                   problem) != 0)
-        return -1;
-    json_t *tables = schema_tables(erasure->database, problem);
-    int result = tables ? 0 : -1;
-    for (size_t i = 0; i < json_array_size(tables) && result == 0; i++)
-        result = erase_from(erasure, json_array_get(tables, i), problem);
-    json_decref(tables);
-    return result == 0 && erasure->code ? erase_code(erasure, problem) : result;
+    const char *name;
+    json_t *count;
+    json_object_foreach (counts, name, count)
+        printf("%12" JSON_INTEGER_FORMAT " %s%s\n", json_integer_value(count), before, name);
 }
 
-/* Deleting zeroes the rows, but copies that SQLite made while moving them stay in free space and
- * in the log until the file is rebuilt. Ctrl-C must not come between the two. */
-static int commit_and_scrub(sqlite3 *database, struct problem *problem)
+static void print_report(const json_t *report)
+{
+    json_t *sessions = json_object_get(report, "sessions"), *item;
+    size_t index, count = json_array_size(sessions);
+    printf("%s %s", confirmed ? "Erased" : "Would erase",
+           count > 1 ? "sessions"
+           : count   ? "session"
+                     : "no whole session");
+    json_array_foreach (sessions, index, item)
+        printf("%s %" JSON_INTEGER_FORMAT, index > 0 ? "," : "", json_integer_value(item));
+    puts(":");
+    print_counts(json_object_get(report, "rows"), "");
+    print_counts(json_object_get(report, "mentions"), "with the code in ");
+    json_array_foreach (json_object_get(report, "lead_ins"), index, item)
+        printf(
+            "That includes session %.0f from %.0f s on: it has no code, and leads in to theirs.\n",
+            row_number(item, "session"), row_number(item, "from"));
+}
+
+static void print_erasure(json_t *report)
+{
+    print_warnings(json_object_get(report, "warnings"));
+    size_t index;
+    json_t *item;
+    json_array_foreach (json_object_get(report, "left"), index, item)
+        command_warn("not erased: %s", json_string_value(item));
+    if (as_json) {
+        json_object_set_new(report, "erased", json_boolean(confirmed));
+        command_print_json(json_incref(report));
+        return;
+    }
+    print_report(report);
+    const char *path;
+    json_object_foreach (json_object_get(report, "rescued"), path, item) {
+        printf("In %s:\n", path);
+        print_report(item);
+    }
+    if (confirmed)
+        puts("Backups, exports, reports and other databases are untouched.");
+}
+
+/* Ctrl-C must not come between a commit and the rebuilding that removes its traces. */
+static void hold_signals(void)
 {
     sigset_t stopping;
     sigemptyset(&stopping);
@@ -159,52 +149,6 @@ static int commit_and_scrub(sqlite3 *database, struct problem *problem)
     sigaddset(&stopping, SIGTERM);
     sigaddset(&stopping, SIGHUP);
     sigprocmask(SIG_BLOCK, &stopping, NULL);
-    if (run_script(database, "COMMIT", problem) != 0)
-        return -1;
-    if (run_script(database, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)", problem) != 0)
-        return problem_prefix(problem, "the rows are gone, but traces may stay in free space until "
-                                       "you run VACUUM in sqlite3: ");
-    return 0;
-}
-
-static int erase(struct erasure *erasure, struct problem *problem)
-{
-    /* A reader would keep the old pages alive in the log. */
-    sqlite3_busy_timeout(erasure->database, READER_WAIT_MS);
-    if (run_script(erasure->database,
-                   "PRAGMA secure_delete = ON; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE",
-                   problem) != 0)
-        return problem_prefix(problem,
-                              "%s: close every program that has it open: ", selection.database);
-    if (list_sessions(erasure, problem) != 0)
-        return -1;
-    if (erase_rows(erasure, problem) != 0 ||
-        (confirmed && commit_and_scrub(erasure->database, problem) != 0))
-        return problem_prefix(problem, "%s: ", selection.database);
-    return 0;
-}
-
-static void print_erasure(const struct erasure *erasure)
-{
-    print_warnings(erasure->warnings);
-    if (as_json) {
-        command_print_json(json_pack("{s:b, s:O, s:O, s:O}", "erased", confirmed, "sessions",
-                                     erasure->sessions, "rows", erasure->rows, "warnings",
-                                     erasure->warnings));
-        return;
-    }
-    printf("%s session%s", confirmed ? "Erased" : "Would erase",
-           json_array_size(erasure->sessions) > 1 ? "s" : "");
-    for (size_t i = 0; i < json_array_size(erasure->sessions); i++)
-        printf("%s %" JSON_INTEGER_FORMAT, i > 0 ? "," : "",
-               json_integer_value(json_array_get(erasure->sessions, i)));
-    puts(":");
-    const char *table;
-    json_t *count;
-    json_object_foreach (erasure->rows, table, count)
-        printf("%12" JSON_INTEGER_FORMAT " %s\n", json_integer_value(count), table);
-    if (confirmed)
-        puts("Backups, exports, reports and other databases are untouched.");
 }
 
 static int run(int operand_count, const char *const *operands)
@@ -212,25 +156,27 @@ static int run(int operand_count, const char *const *operands)
     (void)operand_count, (void)operands;
     if (!selection.database)
         return selection_misuse();
-    if (!selection.participant == (selection.session == SELECTION_ALL))
+    if (!selection.participant == (selection.session == SELECTION_ALL) ||
+        (selection.participant && !*selection.participant))
         return command_misuse("give either --participant or --session");
+    if (confirmed)
+        hold_signals();
     struct problem problem;
-    struct claimed claimed;
-    int result = claimed_open(&claimed, DATABASE_WRITE, &problem);
-    struct erasure erasure = {claimed.database, selection.participant, json_array(), json_object(),
-                              json_array()};
-    if (result == 0)
-        result = erase(&erasure, &problem);
-    claimed_close(&claimed);
-    if (result == 0)
-        print_erasure(&erasure);
-    json_decref(erasure.sessions);
-    json_decref(erasure.rows);
-    json_decref(erasure.warnings);
+    struct claim claim;
+    json_t *report = selection_claim(&claim, DATABASE_WRITE, &problem) == 0
+                         ? erase_everywhere(claim.database, &problem)
+                         : NULL;
+    claim_close(&claim);
+    if (!report)
+        return command_fail(&problem);
+    print_erasure(report);
+    bool whole = json_array_size(json_object_get(report, "left")) == 0;
+    json_decref(report);
     fflush(stdout);
-    if (result == 0 && !confirmed)
-        result = problem_set(&problem, "nothing was erased; add --yes, which cannot be undone");
-    return result == 0 ? EXIT_SUCCESS : command_fail(&problem);
+    if (confirmed)
+        return whole ? EXIT_SUCCESS : EXIT_CODE_LEFT;
+    problem_set(&problem, "nothing was erased; add --yes, which cannot be undone");
+    return command_fail(&problem);
 }
 
 const struct command forget_command = {

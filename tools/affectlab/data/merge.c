@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "tools/affectlab/data/merge_database.h"
+#include "daemon/lib/store/merge.h"
 #include "tools/affectlab/data/selection.h"
 
 static int as_json;
@@ -35,15 +35,15 @@ static int merge_all(int count, const char *const *paths, json_t *outcomes, json
     for (int i = 0; i < count; i++)
         if (check_source(paths[i], problem) != 0)
             return -1;
-    struct claimed claimed;
-    int result = claimed_open(&claimed, DATABASE_CREATE, problem);
+    struct claim claim;
+    int result = selection_claim(&claim, DATABASE_CREATE, problem);
     if (result == 0)
-        result = run_script(claimed.database, "BEGIN IMMEDIATE", problem);
+        result = database_begin(claim.database, problem);
     for (int i = 0; i < count && result == 0; i++)
-        result = merge_database(claimed.database, paths[i], outcomes, warnings, problem);
+        result = merge_database(claim.database, paths[i], outcomes, warnings, problem);
     if (result == 0)
-        result = run_script(claimed.database, "COMMIT", problem);
-    claimed_close(&claimed);
+        result = database_commit(claim.database, problem);
+    claim_close(&claim);
     return result;
 }
 

@@ -1,12 +1,12 @@
 #include "tools/affectlab/data/selection.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "daemon/lib/store/blinding.h"
+#include "daemon/lib/store/lead_in.h"
 #include "daemon/lib/store/unsaved.h"
 #include "daemon/lib/study/file.h"
 #include "model/base/memory.h"
@@ -17,13 +17,6 @@ struct selection selection = {.session = SELECTION_ALL};
 int selection_misuse(void)
 {
     return command_misuse("--database is needed");
-}
-
-int run_script(sqlite3 *database, const char *sql, struct problem *problem)
-{
-    if (sqlite3_exec(database, sql, NULL, NULL, NULL) != SQLITE_OK)
-        return problem_set(problem, "%s", sqlite3_errmsg(database));
-    return 0;
 }
 
 static void explain_no_participant(const json_t *sessions, struct problem *problem)
@@ -79,7 +72,10 @@ json_t *selection_sessions(sqlite3 *database, struct problem *problem)
     json_t *chosen = all ? json_array() : NULL;
     for (size_t i = 0; chosen && i < json_array_size(all); i++) {
         json_t *row = json_array_get(all, i);
-        char *label = archive_participant(database, row_integer(row, "session"), problem);
+        json_t *owner = lead_in_owner(database, row_integer(row, "session"), problem);
+        char *label = owner ? archive_label(owner) : NULL;
+        json_object_set_new(row, "labelled", json_boolean(row_text(owner, "participant")));
+        json_decref(owner);
         json_object_set_new(row, "label", json_text(label));
         if (!label)
             json_decrefp(&chosen);
@@ -99,30 +95,17 @@ json_t *selection_sessions(sqlite3 *database, struct problem *problem)
     return chosen;
 }
 
-int claimed_open(struct claimed *claimed, enum database_mode mode, struct problem *problem)
+int selection_claim(struct claim *claim, enum database_mode mode, struct problem *problem)
 {
-    *claimed = (struct claimed){.claim = -1};
-    /* A claim would create a missing file. */
-    if (access(selection.database, W_OK) != 0 && !(mode == DATABASE_CREATE && errno == ENOENT))
-        return problem_set(problem, "%s: %s", selection.database, strerror(errno));
-    claimed->claim = database_claim(selection.database, problem);
-    if (claimed->claim >= 0)
-        claimed->database = database_open(selection.database, mode, problem);
-    return claimed->database && unsaved_restore(selection.database, claimed->database, problem) >= 0
-               ? 0
-               : -1;
-}
-
-void claimed_close(struct claimed *claimed)
-{
-    sqlite3_close(claimed->database);
-    if (claimed->claim >= 0)
-        close(claimed->claim);
+    int result = claim_open(claim, selection.database, mode, problem);
+    if (result == 0 && *claim->notice.text)
+        command_warn("%s", claim->notice.text);
+    return result;
 }
 
 void warn_of_unsaved(const char *database_path)
 {
-    char *path = unsaved_path(database_path);
+    char *path = text_format("%s" UNSAVED_SUFFIX, database_path);
     if (access(path, F_OK) == 0)
         command_warn("the rows in %s are left out; start affectd on that database to take them in",
                      path);

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "daemon/lib/store/archive.h"
+#include "daemon/lib/store/claim.h"
 #include "tools/command/command.h"
 
 struct selection {
@@ -37,23 +38,19 @@ extern struct selection selection;
 
 /* For `if (!selection.database) return selection_misuse();`. */
 int selection_misuse(void);
-/* The chosen rows of `sessions`, each with `label`: its archive_participant. Fails if a session or
- * participant was named and there is none. With --blind, if one is from a blinded study, the first
- * has `blinded` and the connection is blinded: see blinding_apply. */
+/* The chosen rows of `sessions`, each with `label`: its archive_label, and `labelled`. Fails if a
+ * session or participant was named and there is none. With --blind, if one is from a blinded study,
+ * the first has `blinded` and the connection is blinded: see blinding_apply. */
 json_t *selection_sessions(sqlite3 *database, struct problem *problem);
 
-/* The database, held against daemons and other writers. */
-struct claimed {
-    sqlite3 *database;
-    int claim;
-};
+/* claim_open of the database, which also prints its notice. */
+int selection_claim(struct claim *claim, enum database_mode mode, struct problem *problem);
 
-int claimed_open(struct claimed *claimed, enum database_mode mode, struct problem *problem);
-/* Rolls back whatever was not committed. */
-void claimed_close(struct claimed *claimed);
+#define claimed claim
+#define claimed_open selection_claim
+#define claimed_close claim_close
+#define run_script database_script
 
-/* Any number of statements, with no parameters. */
-int run_script(sqlite3 *database, const char *sql, struct problem *problem);
 /* For a reader, which cannot take in what a daemon left beside the database. */
 void warn_of_unsaved(const char *database_path);
 /* Prints each string as a warning. */

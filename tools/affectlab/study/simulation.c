@@ -3,10 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
-#include <unistd.h>
 
+#include "daemon/lib/store/claim.h"
 #include "daemon/lib/store/study_rows.h"
-#include "daemon/lib/store/unsaved.h"
 #include "daemon/lib/study/runner.h"
 #include "model/analysis/study/opinion.h"
 #include "model/base/memory.h"
@@ -198,9 +197,8 @@ static long fill_slots(struct simulator *simulator, sqlite3 *database, struct pr
     };
     long count = 0;
     for (; roster_next_slot(&simulator->roster, study) >= 0; count++) {
-        if (take_part(simulator, problem) || database_run(database, "BEGIN", NULL, problem) ||
-            rows_flush(database, &simulator->batch, problem) ||
-            database_run(database, "COMMIT", NULL, problem))
+        if (take_part(simulator, problem) || database_begin(database, problem) ||
+            rows_flush(database, &simulator->batch, problem) || database_commit(database, problem))
             return -1;
     }
     return count;
@@ -209,20 +207,17 @@ static long fill_slots(struct simulator *simulator, sqlite3 *database, struct pr
 long simulation_run(const struct simulation *simulation, const char *database_path,
                     struct problem *problem)
 {
-    int claim = database_claim(database_path, problem);
-    if (claim < 0)
-        return -1;
-    sqlite3 *database = database_open(database_path, DATABASE_CREATE, problem);
+    struct claim claim;
+    sqlite3 *database =
+        claim_open(&claim, database_path, DATABASE_CREATE, problem) == 0 ? claim.database : NULL;
     struct simulator simulator = {.simulation = simulation};
     session_init(&simulator.session, &(struct session_listener){&simulator, on_update});
     long count = -1;
-    if (database && unsaved_restore(database_path, database, problem) >= 0 &&
-        !refuse_real_data(database, database_path, problem))
+    if (database && !refuse_real_data(database, database_path, problem))
         count = fill_slots(&simulator, database, problem);
     session_release(&simulator.session);
     roster_release(&simulator.roster);
     batch_free(&simulator.batch);
-    sqlite3_close(database);
-    close(claim);
+    claim_close(&claim);
     return count;
 }

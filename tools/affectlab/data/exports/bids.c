@@ -46,9 +46,9 @@ static int write_readme(const char *root, struct problem *problem)
     FILE *file = output_open(root, "README", problem);
     if (file)
         fprintf(file,
-                "Pulse and skin conductance of players, exported by affectd %s.\n\n"
+                "Heart and skin signals of players, exported by affectd %s.\n\n"
                 "Each session has its signals (_physio) at 32 Hz. Where it had any, it also has\n"
-                "its trials and events (_events), its answers (_beh) and the camera that was\n"
+                "its trials and events (_events), its answers (_beh) and the controls that were\n"
                 "steered (_stim). All times are seconds since the session began. Each\n"
                 "participant's _sessions table says which sessions are simulated or excluded.\n",
                 affectd_version);
@@ -141,23 +141,20 @@ static json_t *group_sessions(const struct export *export, struct problem *probl
     json_t *groups = json_object();
     for (size_t i = 0; i < json_array_size(export->sessions); i++) {
         json_t *session = json_array_get(export->sessions, i);
-        json_t *first = archive_row(export->database,
-                                    "SELECT time FROM samples WHERE session = ?1"
-                                    " AND coalesce(bvp, sc, emg_smile, emg_frown) NOT NULL LIMIT 1",
-                                    session_parameter(row_integer(session, "session")), problem);
-        if (!first) {
+        bool channels[CHANNEL_COUNT];
+        if (archive_channels(export->database, row_integer(session, "session"), channels,
+                             problem)) {
             json_decref(groups);
             return NULL;
         }
         const char *label = row_text(session, "label");
-        if (json_object_size(first) == 0)
+        if (!memchr(channels, true, sizeof channels))
             command_warn("session %" PRId64 " has no samples, and was left out",
                          row_integer(session, "session"));
         else if (json_object_get(groups, label))
             json_array_append(json_object_get(groups, label), session);
         else
             json_object_set_new(groups, label, json_pack("[O]", session));
-        json_decref(first);
     }
     return groups;
 }

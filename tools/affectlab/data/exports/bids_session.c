@@ -1,14 +1,15 @@
-/* One session's BIDS files: signals, camera, events and answers. */
+/* One session's BIDS files: signals, controls, events and answers. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "daemon/lib/store/archive.h"
+#include "daemon/lib/store/export_rows.h"
 #include "model/base/memory.h"
 #include "model/signal/grid.h"
 #include "tools/affectlab/data/exports/bids.h"
 #include "tools/affectlab/data/output.h"
 
-#define CAMERA_RATE_HZ 4
+#define CONTROLS_RATE_HZ 4
 /* Lost samples take up rows too, so one wild time could fill a disk. */
 #define SPAN_MOST_DAYS 31
 
@@ -104,54 +105,52 @@ static int write_physio(const struct files *files, struct problem *problem)
     return bids_write_json(files->folder, files->stem, "_physio.json", recording, problem);
 }
 
-/* Each stored camera holds until the next. `rows` is on the first. */
-static int put_cameras(sqlite3_stmt *rows, struct table_writer *writer, struct problem *problem)
+/* Each stored row holds until the next. `rows` is on the first. */
+static int put_controls(sqlite3_stmt *rows, struct table_writer *writer, struct problem *problem)
 {
-    double start = archive_number(rows, 0), held[AXIS_COUNT] = {0};
+    size_t count = (size_t)sqlite3_column_count(rows) - 1;
+    double start = archive_number(rows, 0), *held = allocate(count, sizeof *held);
     int status = 1;
     for (int64_t index = 0; status > 0; index++) {
         /* Rows are stored on the grid, up to one of its periods after they fall due. */
-        double due = start + (double)index / CAMERA_RATE_HZ + 1.0 / GRID_RATE_HZ;
+        double due = start + (double)index / CONTROLS_RATE_HZ + 1.0 / GRID_RATE_HZ;
         if (check_span(due - start, problem) != 0)
-            return -1;
+            status = -1;
         while (status > 0 && archive_number(rows, 0) < due) {
-            for (int axis = 0; axis < AXIS_COUNT; axis++)
-                held[axis] = archive_number(rows, 1 + axis);
+            for (size_t i = 0; i < count; i++)
+                held[i] = archive_number(rows, 1 + (int)i);
             status = archive_step(rows, problem);
         }
-        table_put_numbers(writer, held, AXIS_COUNT);
+        table_put_numbers(writer, held, count);
         table_end_row(writer);
     }
+    free(held);
     return status;
 }
 
-static int write_camera(const struct files *files, struct problem *problem)
+static int write_controls(const struct files *files, struct problem *problem)
 {
-    sqlite3_stmt *rows = archive_select(
-        files->database,
-        "SELECT time, distance, height, coherence FROM camera WHERE session = ? ORDER BY time",
-        files->session, problem);
-    int status = rows ? archive_step(rows, problem) : -1;
-    if (status <= 0) {
-        sqlite3_finalize(rows);
-        return status;
+    sqlite3_stmt *rows = export_rows_controls(files->database, files->session, problem);
+    int status = !rows ? -1 : sqlite3_column_count(rows) > 1 ? archive_step(rows, problem) : 0;
+    if (status > 0) {
+        json_t *recording = describe_recording(CONTROLS_RATE_HZ, archive_number(rows, 0));
+        for (int i = 1; i < sqlite3_column_count(rows); i++)
+            add_column(recording, sqlite3_column_name(rows, i),
+                       "A control as it was steered, in the game's units", "arbitrary");
+        status = bids_write_json(files->folder, files->stem, "_stim.json", recording, problem);
+        struct table_writer writer = {0};
+        if (status == 0)
+            writer = bids_open(files->folder, files->stem, "_stim.tsv.gz", problem);
+        status = output_close(writer.file, writer.file ? put_controls(rows, &writer, problem) : -1,
+                              problem);
     }
-    double start = archive_number(rows, 0);
-    struct table_writer writer = bids_open(files->folder, files->stem, "_stim.tsv.gz", problem);
-    status =
-        output_close(writer.file, writer.file ? put_cameras(rows, &writer, problem) : -1, problem);
     sqlite3_finalize(rows);
-    if (status != 0)
-        return -1;
-    json_t *recording = describe_recording(CAMERA_RATE_HZ, start);
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        add_column(recording, axis_names[axis], "The steered camera, in the game's units",
-                   "arbitrary");
-    return bids_write_json(files->folder, files->stem, "_stim.json", recording, problem);
+    return status;
 }
 
 struct listing {
-    const char *table_suffix, *description_suffix, *query;
+    const char *table_suffix, *description_suffix;
+    sqlite3_stmt *(*select)(sqlite3 *database, int64_t session, struct problem *problem);
     const char *descriptions[8]; /* of the query's columns; NULL for those that BIDS defines */
     bool names_task;
 };
@@ -159,19 +158,14 @@ struct listing {
 static const struct listing listings[] = {
     {"_events.tsv",
      "_events.json",
-     "SELECT time AS onset, 0 AS duration, name AS trial_type, value AS amount, NULL AS trial,"
-     " NULL AS condition, NULL AS status FROM events WHERE session = ?1"
-     " UNION ALL SELECT start_time, end_time - start_time, 'trial', NULL, trial, condition, status"
-     " FROM trials WHERE session = ?1"
-     " UNION ALL SELECT start_time, end_time - start_time, 'gap', lost_samples, NULL, NULL, NULL"
-     " FROM gaps WHERE session = ?1 ORDER BY onset",
-     {NULL, NULL, "An event's name, 'trial', or 'gap' for lost signal",
-      "An event's value, or how many samples a gap lost", "The trial's number",
+     export_rows_timeline,
+     {NULL, NULL,
+      "An event's name, game_NAME for a number from the game, 'trial', or 'gap' for lost signal",
+      "An event's value, the game's number, or how many samples a gap lost", "The trial's number",
       "The trial's variant or arm", "complete, spoiled or open"}},
     {"_beh.tsv",
      "_beh.json",
-     "SELECT time AS answered, question, choice, rating, first_session, first_trial,"
-     " second_session, second_trial FROM answers WHERE session = ?1 ORDER BY time, rowid",
+     export_rows_answers,
      {"Seconds since the session began; of two answers about the same trials, the later counts",
       "What was asked", "first, second, both or neither", "A rating of the second trial",
       "The first trial's session", "The first trial's number", "The second trial's session",
@@ -197,7 +191,7 @@ static int describe_listing(const struct files *files, const struct listing *lis
 static int write_listing(const struct files *files, const struct listing *listing,
                          struct problem *problem)
 {
-    sqlite3_stmt *rows = archive_select(files->database, listing->query, files->session, problem);
+    sqlite3_stmt *rows = listing->select(files->database, files->session, problem);
     int status = rows ? archive_step(rows, problem) : -1;
     if (status > 0 && describe_listing(files, listing, rows, problem) != 0)
         status = -1;
@@ -222,7 +216,7 @@ int bids_write_session(sqlite3 *database, const json_t *session, const char *fol
                        const char *stem, const char *task, struct problem *problem)
 {
     struct files files = {database, row_integer(session, "session"), folder, stem, task};
-    if (write_physio(&files, problem) != 0 || write_camera(&files, problem) != 0)
+    if (write_physio(&files, problem) != 0 || write_controls(&files, problem) != 0)
         return -1;
     for (size_t i = 0; i < COUNT_OF(listings); i++)
         if (write_listing(&files, &listings[i], problem) != 0)

@@ -1,13 +1,13 @@
-#include "tools/affectlab/data/merge_database.h"
+#include "daemon/lib/store/merge.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/lib/store/rows.h"
+#include "daemon/lib/store/archive.h"
+#include "daemon/lib/store/recovery.h"
+#include "daemon/lib/store/tables.h"
 #include "model/base/memory.h"
-#include "tools/affectlab/data/schema.h"
-#include "tools/affectlab/data/selection.h"
 
 enum outcome {
     ADDED,
@@ -17,7 +17,7 @@ enum outcome {
 };
 static const char *const outcome_names[] = {"added", "updated", "present", "forgotten"};
 
-struct move {
+struct mapping {
     int64_t from, to; /* `to` is 0 for a forgotten session */
     enum outcome outcome;
 };
@@ -27,28 +27,23 @@ struct merge {
     const char *path;
     json_t *tables; /* those to copy */
     json_t *warnings;
-    struct move *moves; /* by `from` */
+    struct mapping *mappings; /* by `from` */
     size_t count;
 };
 
-/* Stored replies only stop one daemon from acting twice on a resent request. */
-static bool is_copied(const json_t *table)
-{
-    return row_integer(table, "by_session") && strcmp(row_text(table, "name"), "requests") != 0;
-}
-
 static int list_tables(struct merge *merge, struct problem *problem)
 {
-    json_t *ours = schema_tables(merge->destination, problem);
-    json_t *theirs = ours ? schema_tables(merge->source, problem) : NULL;
+    json_t *ours = tables_list(merge->destination, problem);
+    json_t *theirs = ours ? tables_list(merge->source, problem) : NULL;
     size_t index;
     json_t *table;
     json_array_foreach (theirs, index, table) {
         const char *name = row_text(table, "name");
-        if (is_copied(table) && schema_find(ours, name))
+        if (tables_is_housekeeping(name))
+            continue;
+        if (row_integer(table, "by_session") && tables_find(ours, name))
             json_array_append(merge->tables, table);
-        else if (strcmp(name, "requests") != 0 && strcmp(name, "forgotten") != 0 &&
-                 strcmp(name, "stopped_stations") != 0)
+        else
             json_array_append_new(merge->warnings,
                                   json_sprintf("the table '%s' is not affectd's, and was left "
                                                "behind",
@@ -63,7 +58,7 @@ static int list_tables(struct merge *merge, struct problem *problem)
 static int64_t count_rows(sqlite3 *database, const char *table, int64_t session,
                           struct problem *problem)
 {
-    json_t *rows = schema_query(database, session_parameter(session), problem,
+    json_t *rows = tables_query(database, session_parameter(session), problem,
                                 "SELECT count(*) AS count FROM \"%w\" WHERE session = ?", table);
     int64_t count = rows ? row_integer(json_array_get(rows, 0), "count") : -1;
     json_decref(rows);
@@ -75,13 +70,13 @@ struct growth {
     bool more_here, more_there, amended_there;
 };
 
-static int measure_growth(const struct merge *merge, const struct move *move, struct growth *growth,
-                          struct problem *problem)
+static int measure_growth(const struct merge *merge, const struct mapping *mapping,
+                          struct growth *growth, struct problem *problem)
 {
     for (size_t i = 0; i < json_array_size(merge->tables); i++) {
         const char *table = row_text(json_array_get(merge->tables, i), "name");
-        int64_t here = count_rows(merge->destination, table, move->to, problem);
-        int64_t there = here < 0 ? -1 : count_rows(merge->source, table, move->from, problem);
+        int64_t here = count_rows(merge->destination, table, mapping->to, problem);
+        int64_t there = here < 0 ? -1 : count_rows(merge->source, table, mapping->from, problem);
         if (there < 0)
             return -1;
         growth->more_here |= here > there;
@@ -92,12 +87,13 @@ static int measure_growth(const struct merge *merge, const struct move *move, st
 }
 
 /* 1 if the destination's copy has an amendment that the source's lacks; else 0, or -1. */
-static int amended_here(const struct merge *merge, const struct move *move, struct problem *problem)
+static int amended_here(const struct merge *merge, const struct mapping *mapping,
+                        struct problem *problem)
 {
     static const char sql[] = "SELECT utc, field FROM amendments WHERE session = ? ORDER BY rowid";
-    json_t *ours = database_query(merge->destination, sql, session_parameter(move->to), problem);
+    json_t *ours = database_query(merge->destination, sql, session_parameter(mapping->to), problem);
     json_t *theirs =
-        ours ? database_query(merge->source, sql, session_parameter(move->from), problem) : NULL;
+        ours ? database_query(merge->source, sql, session_parameter(mapping->from), problem) : NULL;
     int amended = theirs ? 0 : -1;
     for (size_t i = 0; amended == 0 && i < json_array_size(ours); i++)
         amended = !json_equal(json_array_get(ours, i), json_array_get(theirs, i));
@@ -123,24 +119,24 @@ static void warn_of_session(const struct merge *merge, int64_t session, const ch
 }
 
 static int compare_copies(const struct merge *merge, const json_t *ours, const json_t *theirs,
-                          struct move *move, struct problem *problem)
+                          struct mapping *mapping, struct problem *problem)
 {
     struct growth growth = {0};
-    int amended = measure_growth(merge, move, &growth, problem) != 0
+    int amended = measure_growth(merge, mapping, &growth, problem) != 0
                       ? -1
-                      : amended_here(merge, move, problem);
+                      : amended_here(merge, mapping, problem);
     if (amended < 0)
         return -1;
     bool has_ended = row_integer(ours, "unended") && !row_integer(theirs, "unended");
     bool later = growth.more_there || has_ended;
     bool would_lose =
         amended || growth.more_here || (!labels_agree(ours, theirs) && !growth.amended_there);
-    move->outcome = later && !would_lose ? UPDATED : PRESENT;
-    if (move->outcome == PRESENT && (later || !labels_agree(ours, theirs)))
-        warn_of_session(merge, move->to,
+    mapping->outcome = later && !would_lose ? UPDATED : PRESENT;
+    if (mapping->outcome == PRESENT && (later || !labels_agree(ours, theirs)))
+        warn_of_session(merge, mapping->to,
                         "another copy differs in its labels or rows; the destination's was kept");
-    for (size_t i = 0; move->outcome == UPDATED && i < json_array_size(merge->tables); i++)
-        if (schema_change(merge->destination, session_parameter(move->to), problem,
+    for (size_t i = 0; mapping->outcome == UPDATED && i < json_array_size(merge->tables); i++)
+        if (tables_change(merge->destination, session_parameter(mapping->to), problem,
                           "DELETE FROM \"%w\" WHERE session = ?",
                           row_text(json_array_get(merge->tables, i), "name")) < 0)
             return -1;
@@ -150,48 +146,50 @@ static int compare_copies(const struct merge *merge, const json_t *ours, const j
 #define SESSION_COLUMNS                                                                            \
     "session, uuid, participant, notes, excluded, status IN ('open', 'interrupted') AS unended"
 
-static int plan_move(const struct merge *merge, const json_t *theirs, int64_t *next,
-                     struct move *move, struct problem *problem)
+static int plan_mapping(const struct merge *merge, const json_t *theirs, int64_t *next,
+                        struct mapping *mapping, struct problem *problem)
 {
-    json_t *ours = archive_row(merge->destination,
-                               "SELECT " SESSION_COLUMNS " FROM sessions WHERE uuid = ?1 UNION ALL"
-                               " SELECT 0, uuid, 0, 0, 0, 0 FROM forgotten WHERE uuid = ?1",
-                               json_pack("[s?]", row_text(theirs, "uuid")), problem);
+    json_t *ours = database_row(merge->destination,
+                                "SELECT " SESSION_COLUMNS " FROM sessions WHERE uuid = ?1 UNION ALL"
+                                " SELECT 0, uuid, 0, 0, 0, 0 FROM forgotten WHERE uuid = ?1",
+                                json_pack("[s?]", row_text(theirs, "uuid")), problem);
     if (!ours)
         return -1;
-    *move = (struct move){row_integer(theirs, "session"), row_integer(ours, "session"), FORGOTTEN};
+    *mapping =
+        (struct mapping){row_integer(theirs, "session"), row_integer(ours, "session"), FORGOTTEN};
     int result = 0;
     if (json_object_size(ours) == 0)
-        *move = (struct move){move->from, (*next)++, ADDED};
-    else if (move->to > 0)
-        result = compare_copies(merge, ours, theirs, move, problem);
+        *mapping = (struct mapping){mapping->from, (*next)++, ADDED};
+    else if (mapping->to > 0)
+        result = compare_copies(merge, ours, theirs, mapping, problem);
     json_decref(ours);
     return result;
 }
 
-static int plan_moves(struct merge *merge, int64_t next, struct problem *problem)
+static int plan_mappings(struct merge *merge, int64_t next, struct problem *problem)
 {
     json_t *sessions = database_query(
         merge->source, "SELECT " SESSION_COLUMNS " FROM sessions ORDER BY session", NULL, problem);
     int result = sessions ? 0 : -1;
     merge->count = json_array_size(sessions);
-    merge->moves = allocate(merge->count + 1, sizeof *merge->moves);
+    merge->mappings = allocate(merge->count + 1, sizeof *merge->mappings);
     for (size_t i = 0; i < merge->count && result == 0; i++)
-        result = plan_move(merge, json_array_get(sessions, i), &next, &merge->moves[i], problem);
+        result =
+            plan_mapping(merge, json_array_get(sessions, i), &next, &merge->mappings[i], problem);
     json_decref(sessions);
     return result;
 }
 
-static int compare_moves(const void *a, const void *b)
+static int compare_mappings(const void *a, const void *b)
 {
-    int64_t first = ((const struct move *)a)->from, second = ((const struct move *)b)->from;
+    int64_t first = ((const struct mapping *)a)->from, second = ((const struct mapping *)b)->from;
     return (first > second) - (first < second);
 }
 
-static const struct move *find_move(const struct merge *merge, int64_t from)
+static const struct mapping *find_mapping(const struct merge *merge, int64_t from)
 {
-    struct move key = {from};
-    return bsearch(&key, merge->moves, merge->count, sizeof key, compare_moves);
+    struct mapping key = {from};
+    return bsearch(&key, merge->mappings, merge->count, sizeof key, compare_mappings);
 }
 
 enum role {
@@ -210,11 +208,11 @@ static bool bind_row(const struct merge *merge, const enum role *roles, sqlite3_
             sqlite3_bind_value(insert, i + 1, sqlite3_column_value(row, i));
             continue;
         }
-        const struct move *move = find_move(merge, sqlite3_column_int64(row, i));
-        if (roles[i] == OWNER && (!move || move->outcome > UPDATED))
+        const struct mapping *mapping = find_mapping(merge, sqlite3_column_int64(row, i));
+        if (roles[i] == OWNER && (!mapping || mapping->outcome > UPDATED))
             return false;
-        if (move && move->to > 0)
-            sqlite3_bind_int64(insert, i + 1, move->to);
+        if (mapping && mapping->to > 0)
+            sqlite3_bind_int64(insert, i + 1, mapping->to);
         else if (roles[i] == REFERENCE)
             sqlite3_bind_null(insert, i + 1);
         else
@@ -242,7 +240,7 @@ static int copy_table(const struct merge *merge, const json_t *table, struct pro
     char *names = NULL, *marks = NULL;
     for (size_t i = 0; i < json_array_size(columns); i++) {
         const json_t *column = json_array_get(columns, i);
-        if (column == schema_find(columns, "session"))
+        if (column == tables_find(columns, "session"))
             roles[i] = OWNER;
         else if (row_integer(column, "refers"))
             roles[i] = row_integer(column, "required") ? REQUIRED_REFERENCE : REFERENCE;
@@ -279,7 +277,7 @@ static int warn_of_rows(const struct merge *merge, const char *sql, json_t *para
 /* Copies the source's list of forgotten sessions, and warns of any that live on here. */
 static int heed_forgotten(const struct merge *merge, struct problem *problem)
 {
-    json_t *list = archive_row(
+    json_t *list = database_row(
         merge->source, "SELECT json_group_array(uuid) AS uuids FROM forgotten", NULL, problem);
     int result = list ? database_run(merge->destination,
                                      "INSERT OR IGNORE INTO forgotten"
@@ -299,23 +297,24 @@ static int heed_forgotten(const struct merge *merge, struct problem *problem)
 static int conclude(const struct merge *merge, json_t *outcomes, struct problem *problem)
 {
     json_t *copied = json_array(), *known = json_array(), *added = json_array();
-    for (const struct move *move = merge->moves; move < merge->moves + merge->count; move++) {
-        json_array_append_new(known, json_integer(move->to));
-        if (move->outcome <= UPDATED)
-            json_array_append_new(copied, json_integer(move->to));
-        if (move->outcome == ADDED)
-            json_array_append_new(added, json_integer(move->to));
+    for (const struct mapping *mapping = merge->mappings; mapping < merge->mappings + merge->count;
+         mapping++) {
+        json_array_append_new(known, json_integer(mapping->to));
+        if (mapping->outcome <= UPDATED)
+            json_array_append_new(copied, json_integer(mapping->to));
+        if (mapping->outcome == ADDED)
+            json_array_append_new(added, json_integer(mapping->to));
         json_array_append_new(outcomes,
                               json_pack("{s:o, s:I, s:o, s:s}", "source", json_text(merge->path),
-                                        "source_session", (json_int_t)move->from, "session",
-                                        move->to > 0 ? json_integer(move->to) : json_null(),
-                                        "outcome", outcome_names[move->outcome]));
+                                        "source_session", (json_int_t)mapping->from, "session",
+                                        mapping->to > 0 ? json_integer(mapping->to) : json_null(),
+                                        "outcome", outcome_names[mapping->outcome]));
     }
     /* Left open, it would be taken up by a daemon that never recorded it. */
     int result = warn_of_rows(
         merge,
-        "UPDATE sessions SET status = 'interrupted', boot_id = NULL, duration ="
-        " (SELECT ifnull(max(time), 0) FROM samples WHERE samples.session = sessions.session)"
+        "UPDATE sessions AS s SET status = 'interrupted', boot_id = NULL, duration "
+        "=" SESSION_LAST_TIME
         " WHERE status = 'open' AND session IN (SELECT value FROM json_each(?))"
         " RETURNING session, 'it was still recording; merge again for the rest' AS warning",
         json_pack("[o]", copied), problem);
@@ -342,12 +341,12 @@ int merge_database(sqlite3 *destination, const char *source_path, json_t *outcom
     struct merge merge = {source, destination, source_path, json_array(), warnings};
     int64_t next = rows_next_session(destination, problem);
     int result =
-        next < 0 || list_tables(&merge, problem) != 0 ? -1 : plan_moves(&merge, next, problem);
+        next < 0 || list_tables(&merge, problem) != 0 ? -1 : plan_mappings(&merge, next, problem);
     for (size_t i = 0; i < json_array_size(merge.tables) && result == 0; i++)
         result = copy_table(&merge, json_array_get(merge.tables, i), problem);
     if (result == 0)
         result = conclude(&merge, outcomes, problem);
-    free(merge.moves);
+    free(merge.mappings);
     json_decref(merge.tables);
     sqlite3_close(source);
     return result == 0 ? 0 : problem_prefix(problem, "nothing was merged: %s: ", source_path);
