@@ -58,7 +58,7 @@ function arousalSlider() {
   slider.onpointerup = () => slider.blur();
   slider.ariaLabel = "The simulated player's mood";
   const row = labelled("Bored", slider);
-  row.append(element("span", {}, "stressed"));
+  row.append(element("span", {}, "Stressed"));
   return row;
 }
 

@@ -81,8 +81,8 @@ export class Narration {
     );
     if (moves.length && rise > fog) return `So the game eases off: ${listed.format(moves)}.`;
     if (moves.length) return `As they calm down, ${listed.format(moves)}.`;
-    if (moment.height > 0.5 + ASIDE) return "The game stays gentle, to let them recover.";
-    if (moment.height < 0.5 - ASIDE) return "The game stays close and tight, to stir them.";
+    if (moment.height > 0.5 + ASIDE) return "The camera stays back, to let them recover.";
+    if (moment.height < 0.5 - ASIDE) return "The camera stays close, to stir them.";
     return "The game holds steady.";
   }
 }
