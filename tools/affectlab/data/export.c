@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "daemon/lib/store/blinding.h"
 #include "model/base/memory.h"
 #include "proto/files/output.h"
 #include "tools/affectlab/data/exports/exports.h"
@@ -35,6 +36,7 @@ static const struct poptOption options[] = {
     {"whole", 0, POPT_ARG_NONE, &whole, 0, "take features from the whole of every trial"},
     {"least-good", 0, POPT_ARG_DOUBLE | POPT_ARGFLAG_SHOW_DEFAULT, &least_good_share, 0,
      "the share of good signal that heart and skin each need", "SHARE"},
+    BLIND_OPTION,
     POPT_TABLEEND,
 };
 
@@ -82,6 +84,15 @@ static int write_table(struct export *export, struct problem *problem)
     return output_close(file, file ? export_table(export, name, file, problem) : -1, problem);
 }
 
+/* A withheld table would otherwise pass for an empty one. */
+static int check_blinding(const struct export *export, int format, struct problem *problem)
+{
+    if (row_integer(json_array_get(export->sessions, 0), "blinded") &&
+        (format != EXPORT_CSV || (table && !blinding_keeps(table))))
+        return problem_set(problem, "the study is blinded, and this could show its arms");
+    return 0;
+}
+
 static int write_export(int format, struct problem *problem)
 {
     struct trial_rules rules = trial_rules_for(window_s, whole, least_good_share);
@@ -91,7 +102,7 @@ static int write_export(int format, struct problem *problem)
         return -1;
     struct export export = {archive_snapshot(selection.database, problem), .rules = rules};
     export.sessions = export.database ? selection_sessions(export.database, problem) : NULL;
-    int result = !export.sessions       ? -1
+    int result = !export.sessions || check_blinding(&export, format, problem) ? -1
                  : wants_folder(format) ? write_folder(&export, format, problem)
                                         : write_table(&export, problem);
     trial_set_release(&export.trials);
