@@ -1,14 +1,15 @@
 #include "daemon/gateway/link.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "model/base/memory.h"
 
 #define READ_BYTES 65536
+#define PIPE_BYTES (1 << 18)
 #define MESSAGE_BACKLOG_BYTES (1 << 20)
 #define BACKLOG_BYTES (64 << 20)
 
@@ -18,9 +19,9 @@ struct buffer {
 };
 
 struct link {
-    int descriptor;
+    int input, output;
     struct link_sink sink;
-    uv_poll_t poll;
+    uv_poll_t readable, writable;
     uv_prepare_t turn_end;
     struct buffer in, out;
     bool blocked, closed;
@@ -37,22 +38,29 @@ static void append(struct buffer *buffer, const void *bytes, size_t size)
 static void consume(struct buffer *buffer, size_t size)
 {
     buffer->size -= size;
-    memmove(buffer->bytes, buffer->bytes + size, buffer->size);
+    if (buffer->size)
+        memmove(buffer->bytes, buffer->bytes + size, buffer->size);
 }
 
-static void on_poll(uv_poll_t *poll, int status, int events);
+static void on_writable(uv_poll_t *poll, int status, int events);
 
 /* A failure shows as the end of the input, so it is not handled here. */
 static void flush(struct link *link)
 {
-    ssize_t sent =
-        send(link->descriptor, link->out.bytes, link->out.size, MSG_DONTWAIT | MSG_NOSIGNAL);
+    ssize_t sent = write(link->output, link->out.bytes, link->out.size);
     if (sent > 0)
         consume(&link->out, (size_t)sent);
     bool blocked = link->out.size > 0;
     if (blocked != link->blocked)
-        uv_poll_start(&link->poll, UV_READABLE | (blocked ? UV_WRITABLE : 0), on_poll);
+        uv_poll_start(&link->writable, blocked ? UV_WRITABLE : 0, on_writable);
     link->blocked = blocked;
+}
+
+static void on_writable(uv_poll_t *poll, int status, int events)
+{
+    (void)events;
+    if (status == 0)
+        flush(poll->data);
 }
 
 static void deliver(struct link *link)
@@ -68,16 +76,13 @@ static void deliver(struct link *link)
     consume(&link->in, used);
 }
 
-static void on_poll(uv_poll_t *poll, int status, int events)
+static void on_readable(uv_poll_t *poll, int status, int events)
 {
+    (void)events;
     struct link *link = poll->data;
-    if (status == 0 && (events & UV_WRITABLE))
-        flush(link);
-    if (status == 0 && !(events & UV_READABLE))
-        return;
     struct buffer *in = &link->in;
     in->bytes = reserve(in->bytes, &in->capacity, in->size + READ_BYTES, 1);
-    ssize_t got = recv(link->descriptor, in->bytes + in->size, READ_BYTES, MSG_DONTWAIT);
+    ssize_t got = read(link->input, in->bytes + in->size, READ_BYTES);
     bool ended = status < 0 || got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR);
     if (got > 0) {
         in->size += (size_t)got;
@@ -96,16 +101,19 @@ static void on_turn_end(uv_prepare_t *prepare)
         flush(link);
 }
 
-struct link *link_open(uv_loop_t *loop, int descriptor, const struct link_sink *sink)
+struct link *link_open(uv_loop_t *loop, int input, int output, const struct link_sink *sink)
 {
     struct link *link = allocate(1, sizeof *link);
-    link->descriptor = descriptor;
+    link->input = input;
+    link->output = output;
+    fcntl(output, F_SETPIPE_SZ, PIPE_BYTES);
     link->sink = *sink;
-    link->open_handles = 2;
-    uv_poll_init(loop, &link->poll, descriptor);
+    link->open_handles = 3;
+    uv_poll_init(loop, &link->readable, input);
+    uv_poll_init(loop, &link->writable, output);
     uv_prepare_init(loop, &link->turn_end);
-    link->poll.data = link->turn_end.data = link;
-    uv_poll_start(&link->poll, UV_READABLE, on_poll);
+    link->readable.data = link->writable.data = link->turn_end.data = link;
+    uv_poll_start(&link->readable, UV_READABLE, on_readable);
     uv_prepare_start(&link->turn_end, on_turn_end);
     return link;
 }
@@ -115,7 +123,8 @@ static void on_closed(uv_handle_t *handle)
     struct link *link = handle->data;
     if (--link->open_handles > 0)
         return;
-    close(link->descriptor);
+    close(link->input);
+    close(link->output);
     free(link->in.bytes);
     free(link->out.bytes);
     free(link);
@@ -126,7 +135,8 @@ void link_close(struct link *link)
     if (link->out.size)
         flush(link);
     link->closed = true;
-    uv_close((uv_handle_t *)&link->poll, on_closed);
+    uv_close((uv_handle_t *)&link->readable, on_closed);
+    uv_close((uv_handle_t *)&link->writable, on_closed);
     uv_close((uv_handle_t *)&link->turn_end, on_closed);
 }
 

@@ -6,8 +6,9 @@
 #include <stdint.h>
 #include <uv.h>
 
-/* The gateway's end of it. */
-#define LINK_DESCRIPTOR 3
+/* The gateway's ends of its two pipes, which cost less than a socket. */
+#define LINK_INPUT 3
+#define LINK_OUTPUT 4
 
 enum frame_kind {
     /* To the gateway. */
@@ -44,9 +45,9 @@ struct link_sink {
 
 struct link;
 
-/* Takes over the descriptor, a stream socket. */
-struct link *link_open(uv_loop_t *loop, int descriptor, const struct link_sink *sink);
-/* Sends what the socket will take, and frees itself as the loop runs on. No callback follows. */
+/* Takes over the descriptors. SIGPIPE must be ignored. */
+struct link *link_open(uv_loop_t *loop, int input, int output, const struct link_sink *sink);
+/* Sends what the pipe will take, and frees itself as the loop runs on. No callback follows. */
 void link_close(struct link *link);
 /* Frames leave together, just before the loop next waits. While the other side is far behind,
  * camera and monitor messages are dropped. */

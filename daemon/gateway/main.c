@@ -193,11 +193,11 @@ static void on_frame(void *context, const struct frame *frame, const char *paylo
 int main(void)
 {
     struct stat link;
-    if (fstat(LINK_DESCRIPTOR, &link) != 0 || !S_ISSOCK(link.st_mode)) {
+    if (fstat(LINK_OUTPUT, &link) != 0 || !S_ISFIFO(link.st_mode)) {
         log_error("affectd-gateway is started by affectd, not by hand");
         return 2;
     }
-    closefrom(LINK_DESCRIPTOR + 1); /* liblsl leaves its sockets open across exec */
+    closefrom(LINK_OUTPUT + 1); /* liblsl leaves its sockets open across exec */
     /* A terminal sends these to both processes; this one stops when the core does. */
     signal(SIGINT, SIG_IGN);
     signal(SIGHUP, SIG_IGN);
@@ -209,8 +209,8 @@ int main(void)
     uv_signal_init(&gateway.loop, &gateway.termination);
     gateway.heartbeat.data = gateway.termination.data = &gateway;
     uv_signal_start(&gateway.termination, on_termination, SIGTERM);
-    gateway.link =
-        link_open(&gateway.loop, LINK_DESCRIPTOR, &(struct link_sink){&gateway, on_frame, stop});
+    gateway.link = link_open(&gateway.loop, LINK_INPUT, LINK_OUTPUT,
+                             &(struct link_sink){&gateway, on_frame, stop});
     uv_run(&gateway.loop, UV_RUN_DEFAULT);
     web_free(gateway.web);
     uv_loop_close(&gateway.loop);

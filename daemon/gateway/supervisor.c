@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "daemon/lib/os/log.h"
@@ -122,11 +121,12 @@ static void check_on_child(uv_timer_t *timer)
         uv_process_kill(supervisor->child, SIGKILL);
 }
 
-static int start_child(struct supervisor *supervisor, int child_end)
+static int start_child(struct supervisor *supervisor, int input, int output)
 {
-    uv_stdio_container_t streams[LINK_DESCRIPTOR + 1] = {
+    uv_stdio_container_t streams[LINK_OUTPUT + 1] = {
         [STDERR_FILENO] = {UV_INHERIT_FD, .data.fd = STDERR_FILENO},
-        [LINK_DESCRIPTOR] = {UV_INHERIT_FD, .data.fd = child_end},
+        [LINK_INPUT] = {UV_INHERIT_FD, .data.fd = input},
+        [LINK_OUTPUT] = {UV_INHERIT_FD, .data.fd = output},
     };
     uv_process_options_t options = {
         .exit_cb = on_exit_of_child,
@@ -143,6 +143,25 @@ static int start_child(struct supervisor *supervisor, int child_end)
     return status;
 }
 
+static int link_to_child(struct supervisor *supervisor)
+{
+    int to_child[2], from_child[2];
+    int status = uv_pipe(to_child, 0, 0);
+    if (status < 0)
+        return status;
+    status = uv_pipe(from_child, 0, 0);
+    if (status == 0) {
+        supervisor->link = link_open(supervisor->loop, from_child[0], to_child[1],
+                                     &(struct link_sink){supervisor, on_frame, drop_link});
+        status = start_child(supervisor, to_child[0], from_child[1]);
+        close(from_child[1]);
+    } else {
+        close(to_child[1]);
+    }
+    close(to_child[0]);
+    return status;
+}
+
 static void spawn(uv_timer_t *timer)
 {
     struct supervisor *supervisor = timer->data;
@@ -151,14 +170,7 @@ static void spawn(uv_timer_t *timer)
     supervisor->serving = supervisor->failure_told = false;
     supervisor->silent_checks = 0;
 
-    int ends[2];
-    int status = uv_socketpair(SOCK_STREAM, 0, ends, 0, 0);
-    if (status == 0) {
-        supervisor->link = link_open(supervisor->loop, ends[0],
-                                     &(struct link_sink){supervisor, on_frame, drop_link});
-        status = start_child(supervisor, ends[1]);
-        close(ends[1]);
-    }
+    int status = link_to_child(supervisor);
     if (status < 0) {
         char *failure = text_format("cannot run %s: %s", supervisor->program, uv_strerror(status));
         tell_failure(supervisor, failure);

@@ -6,7 +6,6 @@
 #include <nanomsg/pubsub.h>
 #include <nanomsg/tcp.h>
 #include <stdio.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #define SAMPLE_BYTES 22
@@ -32,21 +31,21 @@ int main(int argc, char **argv)
 {
     int port = argc >= 4 ? open(argv[1], O_RDONLY | O_NOCTTY) : -1, link[2];
     int split = argc == 5;
-    if (port < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET, 0, link) < 0)
+    if (port < 0 || pipe2(link, O_DIRECT) < 0)
         return 1;
     if (split && fork() == 0) {
-        close(link[0]);
-        return publish_from(link[1], argv[2]);
+        close(link[1]);
+        return publish_from(link[0], argv[2]);
     }
-    int output = split ? link[0] : open_publisher(argv[2]);
+    int output = split ? link[1] : open_publisher(argv[2]);
     char sample[SAMPLE_BYTES], message[MESSAGE_BYTES];
     for (long count = 0; output >= 0 && read(port, sample, sizeof sample) > 0; count++) {
         int size = snprintf(message, sizeof message, "camera/%s {\"time\":%.6f,%300s\"age\":0.0}",
                             argv[3], (double)count / 32, "");
-        if (split)
-            send(output, message, (size_t)size, 0);
-        else
+        if (!split)
             nn_send(output, message, (size_t)size, NN_DONTWAIT);
+        else if (write(output, message, (size_t)size) < 0)
+            return 1;
     }
     return output < 0;
 }
