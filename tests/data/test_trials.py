@@ -87,6 +87,7 @@ def test_each_reason_for_exclusion(database):
 
 def test_the_camera_is_what_was_shown_or_else_what_was_steered(database):
     add_session(database, seconds=80)
+    query(database, "UPDATE sessions SET status = 'closed'")
     add_change(database, 1, 1, None, "fixed", '{"distance": 3, "height": 8, "coherence": 0.1}')
     add_trial(database, 1, 1, 10, 40)
     add_trial(database, 1, 2, 45, 75)
@@ -129,6 +130,8 @@ def test_an_imported_session_replays_as_its_file_runs(database):
     offline = affectlab_rows("run", database.parent / "made.csv")
     heights = [float(row["height"]) for row in offline if 50 < float(row["time"]) <= 140]
     assert max(heights) > min(heights)
+    assert trials(database)[0]["height"] == ""  # nothing was steered while it was recorded
+    query(database, "UPDATE sessions SET status = 'closed'")
     assert float(trials(database)[0]["height"]) == pytest.approx(sum(heights) / len(heights))
 
 

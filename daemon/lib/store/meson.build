@@ -20,6 +20,8 @@ host_sources += files(
   'rows.c',
   'study_rows.c',
   'tables.c',
+  'study_results.c',
+  'trial_set.c',
   'trial_windows.c',
   'trials.c',
   'unsaved.c',

@@ -1,6 +1,6 @@
 analysis_sources += files('answers.c', 'association.c', 'candidates.c', 'evolve.c', 'groups.c', 'learner.c',
   'paper.c', 'parallel.c', 'predict.c', 'selection.c', 'design_matrix.c', 'statistics.c', 'training.c',
-  'validation.c')
+  'validation.c', 'within.c')
 
 # The inner loops of evolution are built once for each instruction set, and chosen at run time.
 kernel_flags = {'plain': []}

@@ -79,10 +79,21 @@ void dataset_release(struct dataset *dataset)
     free(dataset->pairs);
 }
 
-static const double *related_values(struct dataset *dataset, size_t column,
-                                    const struct input *input)
+struct input column_input(const struct observations *observations, size_t column, bool relative)
 {
-    const struct observations *observations = dataset->observations;
+    struct perceptron *blank = required(perceptron_create(""));
+    struct input *added =
+        required(perceptron_add_input(blank, observations->columns.names[column], NO_AXIS, 0));
+    struct input input = *added;
+    perceptron_destroy(blank);
+    if (relative)
+        input_relate_to_rest(&input);
+    return input;
+}
+
+double *column_values(const struct observations *observations, size_t column,
+                      const struct input *input)
+{
     double *values = allocate(observations->ids.count, sizeof *values);
     for (size_t i = 0; i < observations->ids.count; i++) {
         const struct object *object = &observations->objects[i];
@@ -90,6 +101,13 @@ static const double *related_values(struct dataset *dataset, size_t column,
         values[i] = relate(input->relation, object->values[column],
                            rested ? object->rest[input->baseline_feature] : NAN);
     }
+    return values;
+}
+
+static const double *related_values(struct dataset *dataset, size_t column,
+                                    const struct input *input)
+{
+    double *values = column_values(dataset->observations, column, input);
     dataset->columns = reallocate(dataset->columns, dataset->column_count + 1, sizeof(double *));
     return dataset->columns[dataset->column_count++] = values;
 }
@@ -111,18 +129,16 @@ static void add_candidate(struct dataset *dataset, struct input input, const dou
 void dataset_offer_all(struct dataset *dataset, bool relative)
 {
     const struct observations *observations = dataset->observations;
-    struct perceptron *blank = perceptron_create("");
     for (int axis = 0; axis < (int)dataset->controls->count; axis++)
         if (dataset->units[axis])
-            add_candidate(dataset, *perceptron_add_input(blank, NULL, axis, 0), NULL);
+            add_candidate(
+                dataset,
+                (struct input){.feature = NO_FEATURE, .axis = axis, .baseline_feature = NO_FEATURE},
+                NULL);
     for (size_t column = 0; column < observations->columns.count; column++) {
-        struct input *input =
-            perceptron_add_input(blank, observations->columns.names[column], NO_AXIS, 0);
-        if (relative)
-            input_relate_to_rest(input);
-        add_candidate(dataset, *input, related_values(dataset, column, input));
+        struct input input = column_input(observations, column, relative);
+        add_candidate(dataset, input, related_values(dataset, column, &input));
     }
-    perceptron_destroy(blank);
 }
 
 void dataset_offer_products(struct dataset *dataset)

@@ -23,6 +23,11 @@ struct dataset {
     size_t column_count;
 };
 
+/* A column as a model's input, and its value in each object as that input takes it. Free those. */
+struct input column_input(const struct observations *observations, size_t column, bool relative);
+double *column_values(const struct observations *observations, size_t column,
+                      const struct input *input);
+
 /* Its pairs, and no candidates yet. `controls` are borrowed, and say what 0 and 1 mean. */
 struct dataset dataset_create(const struct observations *observations, size_t state,
                               const struct controls *controls);

@@ -67,7 +67,8 @@ struct observations {
 struct column_filter {
     const char *keep, *ignore;
     struct controls controls; /* the columns of a file that are controls, beside the camera's */
-    bool estimates;           /* stored trials also give their tension and fuzzy arousal */
+    /* Stored trials give their tension and fuzzy arousal, instead of controls and game inputs. */
+    bool body_only;
 };
 
 bool column_filter_keeps(const struct column_filter *filter, const char *name);

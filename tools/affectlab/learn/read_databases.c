@@ -33,6 +33,7 @@ static void add_trial(struct observations *observations, const struct stored_tri
         id = text_format("%s (row %zu)", repeated, observations->ids.count + 1);
         free(repeated);
     }
+    /* A game may name each trial differently, and then its settings say more of the variant. */
     bool set_apart = trial->condition || observations->controls.count;
     struct object *object = observations_add_object(
         observations, id, set_apart ? trial->condition : trial->name, controls);
@@ -115,12 +116,13 @@ static int take_columns(struct observations *observations, const struct trial_se
 {
     for (int feature = 0; feature < WINDOW_FEATURE_COUNT; feature++)
         offer_column(observations, filter, feature_names[feature]);
-    for (size_t i = 0; filter->estimates && i < COUNT_OF(estimate_names); i++)
+    for (size_t i = 0; filter->body_only && i < COUNT_OF(estimate_names); i++)
         offer_column(observations, filter, estimate_names[i]);
     json_t *names = trial_set_input_names(set), *unused;
     const char *name;
     json_object_foreach (names, name, unused)
-        offer_column(observations, filter, name);
+        if (!filter->body_only)
+            offer_column(observations, filter, name);
     json_decref(names);
     if (observations->columns.count > COLUMNS_MOST)
         return problem_set(problem,
@@ -203,7 +205,7 @@ int observations_take_trials(struct observations *observations, const struct tri
     observations->from_databases = observations->in_playing_order = true;
     observations->states_named = true;
     note_trials(observations, set);
-    if (take_controls(observations, set, filter, problem) ||
+    if ((!filter->body_only && take_controls(observations, set, filter, problem)) ||
         take_columns(observations, set, filter, problem))
         return -1;
     for (size_t i = 0; i < set->trial_count; i++)

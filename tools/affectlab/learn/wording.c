@@ -82,6 +82,21 @@ json_t *interval_ends(struct interval interval)
     return json_pack("[oo]", json_measure(interval.low), json_measure(interval.high));
 }
 
+void tests_correct(json_t *tests)
+{
+    size_t count = json_array_size(tests);
+    double *p = allocate(3 * count, sizeof *p), *holm = p + count, *discovery = holm + count;
+    for (size_t i = 0; i < count; i++)
+        p[i] = json_measure_value(json_object_get(json_array_get(tests, i), "p"));
+    adjust_holm(p, count, holm);
+    adjust_false_discovery(p, count, discovery);
+    for (size_t i = 0; i < count; i++) {
+        json_object_set_new(json_array_get(tests, i), "p_holm", json_measure(holm[i]));
+        json_object_set_new(json_array_get(tests, i), "p_fdr", json_measure(discovery[i]));
+    }
+    free(p);
+}
+
 void sentences_print(const json_t *sentences, const char *about, bool as_warnings)
 {
     for (size_t i = 0; i < json_array_size(sentences); i++) {

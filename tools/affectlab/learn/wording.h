@@ -25,6 +25,8 @@ struct words words_list(json_t *items);
 
 /* [low, high] */
 json_t *interval_ends(struct interval interval);
+/* Gives each of an array's objects `p_holm` and `p_fdr`, from all their `p`. */
+void tests_correct(json_t *tests);
 
 /* Each of an array's sentences. `about` may be NULL. */
 void sentences_print(const json_t *sentences, const char *about, bool as_warnings);

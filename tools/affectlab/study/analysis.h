@@ -1,4 +1,5 @@
-/* Compares a study's conditions by the participants' answers, never by a model's output. */
+/* Compares a study's conditions by the participants' bodies and answers, never by a model's output.
+ */
 #pragma once
 
 #include <jansson.h>

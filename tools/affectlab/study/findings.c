@@ -5,6 +5,8 @@
 
 #include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
+#include "tools/affectlab/learn/comparison.h"
+#include "tools/affectlab/learn/losses.h"
 #include "tools/affectlab/study/analysis.h"
 
 #define PLOTTED_MOST 12
@@ -13,7 +15,9 @@
 static const char method[] =
     "A share is of the pairs in which the condition was chosen, with 'both' and 'neither' as half; "
     "0.5 is no difference. Intervals are 95% and treat participants, not pairs, as independent. p "
-    "is a two-sided sign test over participants, with Holm's correction within each question.";
+    "is a two-sided sign test over participants, with Holm's correction within each question. "
+    "The body is tested by shuffling each participant's conditions, with Holm's correction for its "
+    "measures; 'affectlab compare' gives every feature.";
 static const char simulated[] = "SIMULATED players: this says nothing about people.";
 
 static double interval_end(const json_t *row, size_t end)
@@ -83,6 +87,9 @@ void analysis_print(const json_t *analysis)
     char *opening = summary(analysis), *conclusion = verdict(analysis);
     if (json_is_true(json_object_get(analysis, "simulated")))
         puts(simulated);
+    char *body = comparison_verdict(json_object_get(analysis, "body"));
+    puts(body);
+    free(body);
     puts(opening);
     const char *question;
     json_t *rows;
@@ -155,6 +162,10 @@ void analysis_report(struct report *report, const json_t *analysis)
     char *opening = summary(analysis), *conclusion = verdict(analysis);
     if (json_is_true(json_object_get(analysis, "simulated")))
         report_warning(report, "%s", simulated);
+    const json_t *body = json_object_get(analysis, "body");
+    comparison_report_verdict(report, body);
+    losses_report(json_object_get(body, "losses"), report);
+    report_subheading(report, "What did the participants say?");
     json_t *rows = json_object_get(analysis, "warnings");
     for (size_t i = 0; i < json_array_size(rows); i++)
         report_warning(report, "%s", json_string_value(json_array_get(rows, i)));
