@@ -52,6 +52,7 @@ struct storage {
     json_t *noted_sessions;
 
     double limit_s, limit_bytes;
+    size_t behind_bytes;
     bool overdue;
     int64_t next_session, lost_samples;
     struct recorder_health health;
@@ -161,7 +162,7 @@ static void on_turn_end(uv_prepare_t *prepare)
 {
     struct storage *storage = prepare->data;
     give_back(storage);
-    if (storage->urgent || storage->batch.size > BEHIND_BYTES / 4)
+    if (storage->urgent || storage->batch.size > storage->behind_bytes / 4)
         submit(storage);
 }
 
@@ -237,6 +238,8 @@ void storage_free(struct storage *storage)
 
 void storage_limit(struct storage *storage, double minutes, size_t station_count)
 {
+    recorder_expect(storage->recorder, station_count);
+    storage->behind_bytes = BEHIND_BYTES + STATION_BATCH_BYTES * station_count;
     storage->limit_s = minutes * 60;
     storage->limit_bytes =
         storage->limit_s * STATION_BYTES_PER_S * (double)station_count + 4 * BEHIND_BYTES;
@@ -290,7 +293,7 @@ void storage_count_lost_sample(struct storage *storage)
 
 bool storage_behind(const struct storage *storage)
 {
-    return storage->queued_bytes + storage->batch.size > BEHIND_BYTES;
+    return storage->queued_bytes + storage->batch.size > storage->behind_bytes;
 }
 
 bool storage_failing(const struct storage *storage)

@@ -25,6 +25,7 @@ struct work {
     struct chain submissions;
     struct lookup *lookups;
     json_t *note;
+    size_t station_count; /* or 0 for no change */
 };
 
 struct recorder {
@@ -91,11 +92,11 @@ static struct submission *commit(struct recorder *recorder, struct chain chain,
                                  struct problem *trouble)
 {
     sqlite3 *database = recorder->live.claim.database;
-    size_t bytes = 0;
+    size_t bytes = 0, most = TRANSACTION_BYTES + STATION_BATCH_BYTES * recorder->live.station_count;
     for (struct submission *last = database_begin(database, trouble) == 0 ? chain.first : NULL;
          last && run_batch(recorder, &last->batch) == 0; last = last->next) {
         bytes += last->batch.size;
-        if (last != chain.last && bytes < TRANSACTION_BYTES)
+        if (last != chain.last && bytes < most)
             continue;
         if (database_commit(database, trouble) != 0)
             break;
@@ -151,6 +152,8 @@ static bool do_work(struct recorder *recorder, const struct work *work)
     struct recorder_health health = {0};
     struct submission *committed = NULL;
     bool secure = live_secure(live, &health.trouble) == 0;
+    if (work->station_count)
+        live_expect(live, work->station_count);
     if (secure && work->submissions.first) {
         committed = commit(recorder, work->submissions, &health.trouble);
         secure = live_secure(live, &health.trouble) == 0;
@@ -233,6 +236,13 @@ static void unlock_and_wake(struct recorder *recorder)
     recorder->woken = true;
     pthread_mutex_unlock(&recorder->lock);
     pthread_cond_signal(&recorder->wake);
+}
+
+void recorder_expect(struct recorder *recorder, size_t station_count)
+{
+    pthread_mutex_lock(&recorder->lock);
+    recorder->waiting.station_count = station_count;
+    pthread_mutex_unlock(&recorder->lock);
 }
 
 void recorder_submit(struct recorder *recorder, struct submission *submission)

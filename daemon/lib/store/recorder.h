@@ -7,6 +7,9 @@
 #include "daemon/lib/store/batch.h"
 #include "model/base/problem.h"
 
+/* About ten seconds of a station's rows at 32 Hz. */
+#define STATION_BATCH_BYTES 32768
+
 /* Committed whole or not at all. */
 struct submission {
     struct submission *next;
@@ -47,6 +50,8 @@ struct recorder *recorder_start(const char *path, void (*notify)(void *context),
                                 struct problem *problem);
 /* The first number that no session had at the start. */
 int64_t recorder_first_session(const struct recorder *recorder);
+/* Sizes its cache and transactions for this many stations. */
+void recorder_expect(struct recorder *recorder, size_t station_count);
 void recorder_submit(struct recorder *recorder, struct submission *submission);
 void recorder_look_up(struct recorder *recorder, struct lookup *lookup);
 /* Has the thread check its files now. */

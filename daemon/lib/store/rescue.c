@@ -18,6 +18,7 @@
 
 #define LOCK_WAIT_MS 250
 #define NOTICE_S 60
+#define PAGE_BYTES 4096
 
 /* What cannot be recorded again. */
 static const char *const spared_tables[] = {
@@ -26,10 +27,24 @@ static const char *const spared_tables[] = {
     "engine_revisions", "study_log",  "affect_ratings", "study_participants",
 };
 
+/* Each station writes to the last pages of its own rows in every table. Those must stay in the
+ * cache, and the log must hold several commits, or each page is written twice for every one. */
+void live_expect(struct live_database *live, size_t station_count)
+{
+    size_t cache_pages = 500 + 24 * station_count, log_pages = 1000 + 32 * station_count;
+    char *sql = text_format("PRAGMA cache_size = %zu; PRAGMA wal_autocheckpoint = %zu;"
+                            " PRAGMA journal_size_limit = %zu",
+                            cache_pages, log_pages, 2 * log_pages * PAGE_BYTES);
+    sqlite3_exec(live->claim.database, sql, NULL, NULL, NULL);
+    free(sql);
+    live->station_count = station_count;
+}
+
 static void attach(struct live_database *live)
 {
     sqlite3 *database = live->claim.database;
     database_keep_log_files(database);
+    live_expect(live, live->station_count);
     sqlite3_busy_timeout(database, LOCK_WAIT_MS);
     live->runner = batch_runner_create(database);
     live->queue_note = queue_note_open(database);

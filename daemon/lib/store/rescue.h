@@ -14,6 +14,7 @@ struct live_database {
     struct batch_runner *runner;
     struct file_watch watch;
     enum file_state state; /* other than intact only until it has been mended */
+    size_t station_count;
     int queue_note;
     int spare; /* a file with no name, which has this run's rows but for signals and their like */
 
@@ -24,6 +25,8 @@ struct live_database {
 /* Makes the database if it is missing. Close it even if this fails. */
 int live_open(struct live_database *live, const char *path, struct problem *problem);
 void live_close(struct live_database *live);
+/* Sizes the page cache and the log for this many stations. */
+void live_expect(struct live_database *live, size_t station_count);
 
 /* Call it for each batch that has been committed. */
 void live_keep_spare(struct live_database *live, const struct batch *batch);
