@@ -38,19 +38,18 @@ def test_a_fright_moves_body_tension_camera_and_fog(demo_link, browser):
     before = wait_for(lambda: all((now := browser.run(NEWEST)).values()) and now)
     browser.click("Give the player a fright")
     least = {"heart": 3, "skin": 0.02 * before["skin"], "tension": 0.1, "height": 1.5, "fog": -0.15}
-    told = []
+    untold = {r"fright.* \d+ bpm", "tension went from", "camera pulls back", "fog lifts"}
 
     def all_have_answered():
         now = browser.run(NEWEST)
-        told.append(browser.text(".story"))
+        story = browser.text(".story")
+        untold.difference_update([words for words in untold if re.search(words, story)])
         for name, change in list(least.items()):
             if now[name] and (now[name] - before[name]) / change >= 1:
                 del least[name]
-        return not least
+        return not least and not untold
 
-    wait_for(all_have_answered, least)
-    for words in [r"fright.* \d+ bpm", "tension went from", "camera pulls back", "fog lifts"]:
-        assert re.search(words, "\n".join(told)), told
+    wait_for(all_have_answered, (least, untold))
 
     browser.press(Keys.UP)
     wait_for(lambda: not browser.has(".hint") and browser.has(".hud"))
