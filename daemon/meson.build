@@ -12,7 +12,7 @@ affectd_sources = []
 affectd_deps = [host, libuv, libsystemd, popt]
 # Each name N is a `const struct service N_service`.
 services = []
-foreach subject : ['sources', 'lsl', 'affect', 'study', 'requests', 'station', 'main']
+foreach subject : ['sources', 'lsl', 'osc', 'affect', 'study', 'requests', 'station', 'main']
   subdir(subject)
 endforeach
 

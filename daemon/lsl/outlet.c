@@ -38,12 +38,8 @@ static const struct column estimate_columns[CHANNELS_PER_ESTIMATE] = {
     {"_camera_part", "Estimate", "logit"},
 };
 
-static const struct column camera_columns[] = {
-    [AXIS_DISTANCE] = {"distance", "Camera", "game units"},
-    [AXIS_HEIGHT] = {"height", "Camera", "game units"},
-    [AXIS_COHERENCE] = {"coherence", "Camera", "normalized"},
-    {"state", "State", "code"},
-};
+/* After a channel for each control. */
+static const struct column camera_columns[] = {{"state", "State", "code"}};
 
 static const struct column marker_columns[] = {{"marker", "Marker", ""}};
 
@@ -67,7 +63,7 @@ void outlet_values(enum outlet_kind kind, const struct update *update,
         values[WAVEFORM_COUNT + 1] = update->body->quality.score;
     } else if (kind == OUTLET_CAMERA) {
         memcpy(values, update->camera.value, sizeof update->camera.value);
-        values[AXIS_COUNT] = update->state;
+        values[update->camera.count] = update->state;
     } else {
         for (size_t i = 0; i < update->estimate_count; i++) {
             *values++ = update->estimates[i].value;
@@ -77,33 +73,53 @@ void outlet_values(enum outlet_kind kind, const struct update *update,
     }
 }
 
-unsigned long outlet_layout(const struct update *update)
+static unsigned long add_name(unsigned long sum, const char *name)
 {
-    unsigned long sum = 0;
-    for (size_t i = 0; i < update->estimate_count; i++) {
-        const char *state = update->estimates[i].state;
-        sum = crc32(sum, (const Bytef *)state, (uInt)strlen(state) + 1);
-    }
-    return sum;
+    return crc32(sum, (const Bytef *)name, (uInt)strlen(name) + 1);
+}
+
+unsigned long outlet_layout(enum outlet_kind kind, const struct update *update)
+{
+    unsigned long sum = 0, paper_sum = 0;
+    for (size_t i = 0; kind == OUTLET_ESTIMATES && i < update->estimate_count; i++)
+        sum = add_name(sum, update->estimates[i].state);
+    for (size_t i = 0; kind == OUTLET_CAMERA && i < update->camera.count; i++)
+        sum = add_name(sum, update->camera.names[i]);
+    for (size_t i = 0; kind == OUTLET_CAMERA && i < AXIS_COUNT; i++)
+        paper_sum = add_name(paper_sum, axis_names[i]);
+    return sum ^ paper_sum;
+}
+
+static void add_channel(lsl_xml_ptr channels, const char *stem, const struct column *column)
+{
+    char label[LABEL_SIZE];
+    snprintf(label, sizeof label, "%s%s", stem, column->label);
+    lsl_xml_ptr channel = lsl.append_child(channels, "channel");
+    lsl.append_child_value(channel, "label", label);
+    lsl.append_child_value(channel, "type", column->type);
+    lsl.append_child_value(channel, "unit", column->unit);
 }
 
 static void add_channels(lsl_xml_ptr channels, enum outlet_kind kind, const char *stem)
 {
-    for (size_t i = 0; i < kinds[kind].count; i++) {
-        const struct column *column = &kinds[kind].columns[i];
-        char label[LABEL_SIZE];
-        snprintf(label, sizeof label, "%s%s", stem, column->label);
-        lsl_xml_ptr channel = lsl.append_child(channels, "channel");
-        lsl.append_child_value(channel, "label", label);
-        lsl.append_child_value(channel, "type", column->type);
-        lsl.append_child_value(channel, "unit", column->unit);
-    }
+    for (size_t i = 0; i < kinds[kind].count; i++)
+        add_channel(channels, stem, &kinds[kind].columns[i]);
+}
+
+static void add_control(lsl_xml_ptr channels, const char *name)
+{
+    int axis = name_find(name, axis_names, AXIS_COUNT);
+    add_channel(channels, name,
+                &(struct column){"", axis < 0 ? "Control" : "Camera",
+                                 axis == AXIS_COHERENCE ? "normalized" : "game units"});
 }
 
 static void add_description(lsl_xml_ptr description, enum outlet_kind kind,
                             const struct station_config *config, const struct update *update)
 {
     lsl_xml_ptr channels = lsl.append_child(description, "channels");
+    for (size_t i = 0; kind == OUTLET_CAMERA && i < update->camera.count; i++)
+        add_control(channels, update->camera.names[i]);
     if (kind != OUTLET_ESTIMATES)
         add_channels(channels, kind, "");
     for (size_t i = 0; kind == OUTLET_ESTIMATES && i < update->estimate_count; i++)
@@ -128,15 +144,17 @@ static char *source_id(const char *name, enum outlet_kind kind, const struct upd
 {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
-    return kind == OUTLET_ESTIMATES ? text_format("%s-%08lx@%s", name, outlet_layout(update), host)
-                                    : text_format("%s@%s", name, host);
+    unsigned long layout = outlet_layout(kind, update);
+    return layout ? text_format("%s-%08lx@%s", name, layout, host)
+                  : text_format("%s@%s", name, host);
 }
 
 lsl_outlet outlet_open(enum outlet_kind kind, const struct station_config *config,
                        const struct update *update)
 {
     bool markers = kind == OUTLET_MARKERS;
-    size_t count = kinds[kind].count * (kind == OUTLET_ESTIMATES ? update->estimate_count : 1);
+    size_t count = kinds[kind].count * (kind == OUTLET_ESTIMATES ? update->estimate_count : 1) +
+                   (kind == OUTLET_CAMERA ? update->camera.count : 0);
     char *name = stream_name(kind, config), *id = source_id(name, kind, update);
     lsl_streaminfo info = lsl.create_streaminfo(name, kinds[kind].type, (int32_t)count,
                                                 markers ? LSL_IRREGULAR_RATE : GRID_RATE_HZ,

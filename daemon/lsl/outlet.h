@@ -20,8 +20,9 @@ enum outlet_kind {
 
 extern const char *const outlet_kind_names[OUTLET_KIND_COUNT];
 
-/* Changes when the estimated states do, and with them the channels of OUTLET_ESTIMATES. */
-unsigned long outlet_layout(const struct update *update);
+/* Changes with the outlet's channels, which follow the estimated states or the controls. It is 0
+ * for channels that never change, and for the paper's camera. */
+unsigned long outlet_layout(enum outlet_kind kind, const struct update *update);
 
 /* NULL when liblsl cannot open it. */
 lsl_outlet outlet_open(enum outlet_kind kind, const struct station_config *config,

@@ -20,10 +20,10 @@ struct outlets {
     struct station *station;
     struct outlet_choice choice;
     lsl_outlet of[OUTLET_KIND_COUNT];
-    unsigned long layout; /* of the estimates */
-    char *driver;         /* as the open streams describe it */
-    long marked_session;  /* whose start has been marked, and not yet its end; or 0 */
-    double origin;        /* the clock at session time 0; NaN before the first sample */
+    unsigned long layout[OUTLET_KIND_COUNT];
+    char *driver;        /* as the open streams describe it */
+    long marked_session; /* whose start has been marked, and not yet its end; or 0 */
+    double origin;       /* the clock at session time 0; NaN before the first sample */
     bool withholding;
 };
 
@@ -81,11 +81,11 @@ static void follow_choice(struct outlets *outlets)
 {
     struct station *station = outlets->station;
     const struct update *latest = engine_latest(station->session.engine);
-    if (outlet_layout(latest) != outlets->layout)
-        close_outlet(outlets, OUTLET_ESTIMATES);
-    outlets->layout = outlet_layout(latest);
     bool failed = false;
     for (int kind = 0; kind < OUTLET_KIND_COUNT; kind++) {
+        if (outlet_layout(kind, latest) != outlets->layout[kind])
+            close_outlet(outlets, kind);
+        outlets->layout[kind] = outlet_layout(kind, latest);
         if (!outlets->choice.wanted[kind] || (kind == OUTLET_ESTIMATES && !latest->estimate_count))
             close_outlet(outlets, kind);
         else if (!outlets->of[kind])
@@ -191,9 +191,9 @@ static void on_update(void *state, const struct update *update)
     notice_blinding(outlets);
     track_origin(outlets);
     mark_session_start(outlets);
-    if (outlets->choice.wanted[OUTLET_ESTIMATES] && outlet_layout(update) != outlets->layout)
-        follow_choice(outlets);
     for (int kind = 0; kind < OUTLET_MARKERS; kind++) {
+        if (outlets->choice.wanted[kind] && outlet_layout(kind, update) != outlets->layout[kind])
+            follow_choice(outlets);
         if (!outlets->of[kind])
             continue;
         double values[OUTLET_CHANNELS_MOST];

@@ -1,214 +1,35 @@
 #include "daemon/requests/dispatch.h"
 
 #include <math.h>
-#include <search.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/queue.h>
-#include <zlib.h>
 
 #include "daemon/lib/config/addresses.h"
 #include "daemon/lib/os/monotonic.h"
 #include "daemon/lib/store/labels.h"
-#include "daemon/lib/store/replies.h"
 #include "daemon/lib/store/row.h"
+#include "daemon/requests/games.h"
+#include "daemon/requests/operations.h"
+#include "daemon/requests/request_private.h"
+#include "daemon/requests/unknown_fields.h"
+#include "daemon/station/service.h"
 #include "model/base/memory.h"
-#include "proto/messages/envelope.h"
 
-#define PATIENCE_S 1.0
-#define UNSTORED_MOST 4096
 #define OPERATIONS_MOST 128
 #define NO_SERVICE (-1)
 
-struct request {
-    struct dispatcher *dispatcher;
-    struct envelope envelope;
-    struct station *station;
-    void *service;
-    double clock;
-    bool durable;
-    json_int_t checksum;    /* tells a resend from another request with the same id */
-    json_t *result;         /* of a durable request, until it is on disk */
-    json_t *sought, *found; /* what to look up in the database first, and the result */
-
-    struct caller caller;
-    bool awaited; /* by that caller, who gets `busy` at the deadline */
-    double deadline;
-    TAILQ_ENTRY(request) awaiting;
-};
-
 struct dispatcher {
-    struct lab *lab;
+    struct request_pool pool; /* first, so that a request leads back here */
     const char *names[OPERATIONS_MOST];
     struct {
         const struct operation *operation;
         int service;
     } entries[OPERATIONS_MOST];
-    size_t count;
-
-    void *unstored; /* a tsearch tree of the durable requests under way, by id */
-    size_t unstored_count, lookup_count;
-    struct reply_filter stored;
-    TAILQ_HEAD(, request) awaiting;
-    uv_timer_t timer;
+    size_t count, lookup_count;
 };
 
-const json_t *request_body(const struct request *request)
+static struct dispatcher *dispatcher_of(const struct request *request)
 {
-    return request->envelope.body;
-}
-
-struct station *request_station(const struct request *request)
-{
-    return request->station;
-}
-
-void *request_service(const struct request *request)
-{
-    return request->service;
-}
-
-const json_t *request_labels(const struct request *request)
-{
-    return request->found;
-}
-
-struct lab *request_lab(const struct request *request)
-{
-    return request->dispatcher->lab;
-}
-
-bool request_from_operator(const struct request *request)
-{
-    return request->caller.ingress == INGRESS_CONTROL ||
-           request->caller.ingress == INGRESS_WEB_OPERATOR;
-}
-
-const char *request_origin(const struct request *request)
-{
-    return request_from_operator(request) ? "operator" : "game";
-}
-
-double request_clock(const struct request *request)
-{
-    return request->clock;
-}
-
-double request_time(const struct request *request)
-{
-    if (isnan(request->envelope.at))
-        return station_now(request->station);
-    return sensors_time_at(&request->station->sensors, request->clock);
-}
-
-/* Takes over `text`. */
-static void answer(struct request *request, char *text)
-{
-    struct dispatcher *dispatcher = request->dispatcher;
-    if (request->awaited) {
-        supervisor_reply(dispatcher->lab->shared.gateway, request->caller, text);
-        TAILQ_REMOVE(&dispatcher->awaiting, request, awaiting);
-    }
-    request->awaited = false;
-    free(text);
-}
-
-static void answer_busy(struct request *request)
-{
-    answer(request,
-           envelope_failure(request->envelope.body, "busy", "not on disk yet; send it again"));
-}
-
-static void on_deadline(uv_timer_t *timer)
-{
-    struct dispatcher *dispatcher = timer->data;
-    struct request *request;
-    while ((request = TAILQ_FIRST(&dispatcher->awaiting)) && request->deadline <= monotonic_now())
-        answer_busy(request);
-    if (request)
-        uv_timer_start(timer, on_deadline,
-                       (uint64_t)fmax((request->deadline - monotonic_now()) * 1000, 0) + 1, 0);
-}
-
-static void await(struct request *request, struct caller caller)
-{
-    struct dispatcher *dispatcher = request->dispatcher;
-    request->caller = caller;
-    request->awaited = true;
-    request->deadline = monotonic_now() + PATIENCE_S;
-    TAILQ_INSERT_TAIL(&dispatcher->awaiting, request, awaiting);
-    if (!uv_is_active((uv_handle_t *)&dispatcher->timer))
-        uv_timer_start(&dispatcher->timer, on_deadline, (uint64_t)(PATIENCE_S * 1000), 0);
-}
-
-static int compare_ids(const void *one, const void *other)
-{
-    return strcmp(((const struct request *)one)->envelope.id,
-                  ((const struct request *)other)->envelope.id);
-}
-
-static void release(struct request *request)
-{
-    if (request->durable) {
-        tdelete(request, &request->dispatcher->unstored, compare_ids);
-        request->dispatcher->unstored_count--;
-    }
-    json_decref(request->sought);
-    json_decref(request->found);
-    json_decref(request->envelope.body);
-    json_decref(request->result);
-    free(request);
-}
-
-static void finish(struct request *request, char *text)
-{
-    answer(request, text);
-    release(request);
-}
-
-static void on_stored(void *context, bool stored)
-{
-    struct request *request = context;
-    if (stored)
-        answer(request, envelope_success(request->envelope.body, request->result));
-    else
-        answer_busy(request);
-    release(request);
-}
-
-void request_succeed(struct request *request, json_t *fields)
-{
-    request->result = fields ? fields : json_object();
-    if (!request->durable) {
-        finish(request, envelope_success(request->envelope.body, request->result));
-        return;
-    }
-    /* The reply is filed under a session so that it is erased with it. */
-    json_int_t session = json_integer_value(json_object_get(fields, "session"));
-    if (!session && request->station)
-        session = request->station->session.number ? request->station->session.number
-                                                   : request->station->earlier.number;
-    struct storage *storage = request_lab(request)->shared.storage;
-    replies_add(storage_batch(storage), session, request->envelope.id, request->result,
-                request->checksum);
-    reply_filter_add(&request->dispatcher->stored, request->envelope.id);
-    storage_commit(storage, on_stored, request);
-}
-
-void request_fail(struct request *request, const char *code, const char *format, ...)
-{
-    struct problem problem;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(problem.text, sizeof problem.text, format, arguments);
-    va_end(arguments);
-    finish(request, envelope_failure(request->envelope.body, code, problem.text));
-}
-
-void request_refuse(struct request *request, const struct problem *problem)
-{
-    request_fail(request, "bad_request", "%s", problem->text);
+    return (struct dispatcher *)request->pool;
 }
 
 static bool is_authorised(const struct request *request)
@@ -224,69 +45,17 @@ static bool is_authorised(const struct request *request)
            tokens_match(request->envelope.token, lab->token);
 }
 
-static json_int_t checksum_of(const struct request *request, const struct operation *operation)
-{
-    json_t *content =
-        json_pack("[s, s?, o]", operation->name, request->station ? request->station->name : NULL,
-                  envelope_fields(request->envelope.body));
-    char *text = json_dumps(content, JSON_COMPACT | JSON_SORT_KEYS);
-    uLong checksum = crc32_z(0, (const Bytef *)text, strlen(text));
-    free(text);
-    json_decref(content);
-    return (json_int_t)checksum;
-}
-
-static bool refused_as_reused(struct request *request, json_int_t first_checksum)
-{
-    bool reused = request->checksum != first_checksum;
-    if (reused)
-        request_fail(request, "conflict",
-                     "another request had this 'id'; each needs its own, for all time");
-    return reused;
-}
-
-/* True when the request is a resend, or cannot be taken, and has been dealt with. */
-static bool settle_from_record(struct request *request)
-{
-    struct dispatcher *dispatcher = request->dispatcher;
-    struct request **under_way =
-        (struct request **)tfind(request, &dispatcher->unstored, compare_ids);
-    if (under_way) {
-        struct request *first = *under_way;
-        if (refused_as_reused(request, first->checksum))
-            return true;
-        answer_busy(first);
-        await(first, request->caller);
-        TAILQ_REMOVE(&dispatcher->awaiting, request, awaiting);
-        release(request);
-        return true;
-    }
-    const char *reply = row_text(request->found, "reply");
-    if (reply) {
-        if (!refused_as_reused(request, row_integer(request->found, "checksum")))
-            request_succeed(request, json_loads(reply, 0, NULL));
-        return true;
-    }
-    if (dispatcher->unstored_count < UNSTORED_MOST)
-        return false;
-    request_fail(request, "busy", "the database is not taking requests; send it again");
-    return true;
-}
-
 static void carry_out(struct request *request, const struct operation *operation)
 {
-    if (operation->flags & OPERATION_DURABLE) {
-        if (!request->envelope.id[0]) {
-            request_fail(request, "bad_request", "'id' is missing");
-            return;
-        }
-        request->checksum = checksum_of(request, operation);
-        if (settle_from_record(request))
-            return;
-        request->durable = true;
-        required(tsearch(request, &request->dispatcher->unstored, compare_ids));
-        request->dispatcher->unstored_count++;
+    if ((operation->flags & OPERATION_DURABLE) && !request_make_durable(request, operation))
+        return;
+    json_t *unknown = unknown_fields(request->envelope.body, operation, request->station);
+    if (unknown && (operation->flags & OPERATION_STEERS)) {
+        request_fail(request, "bad_request", "%s", json_string_value(json_array_get(unknown, 0)));
+        json_decref(unknown);
+        return;
     }
+    request->unknown = unknown;
     if ((operation->flags & OPERATION_PLAYER) && request_filed_as_late(request, operation->name))
         return;
     if ((operation->flags & OPERATION_NO_STUDY) && request->station->session.in_study) {
@@ -301,7 +70,8 @@ static void carry_out(struct request *request, const struct operation *operation
             return;
         }
     }
-    operation->handle(request);
+    if (!(operation->flags & OPERATION_PLAYS) || !games_refuse_second(request))
+        operation->handle(request);
 }
 
 static json_t *look_up(sqlite3 *database, const json_t *sought, struct problem *problem)
@@ -321,7 +91,7 @@ static void route(struct request *request);
 static void on_found(void *context, json_t *found, const struct problem *problem)
 {
     struct request *request = context;
-    request->dispatcher->lookup_count--;
+    dispatcher_of(request)->lookup_count--;
     request->found = json_incref(found);
     if (found)
         route(request);
@@ -332,12 +102,11 @@ static void on_found(void *context, json_t *found, const struct problem *problem
 /* True if the request must wait for the database's thread, which then routes it again. */
 static bool looks_up_first(struct request *request, const struct operation *operation)
 {
-    struct dispatcher *dispatcher = request->dispatcher;
+    struct dispatcher *dispatcher = dispatcher_of(request);
     bool labels = operation->flags & OPERATION_LABELS;
     bool may_be_resent = (operation->flags & OPERATION_DURABLE) &&
-                         reply_filter_may_have(&dispatcher->stored, request->envelope.id);
-    if (request->found || !(labels || may_be_resent) ||
-        tfind(request, &dispatcher->unstored, compare_ids))
+                         reply_filter_may_have(&dispatcher->pool.stored, request->envelope.id);
+    if (request->found || !(labels || may_be_resent) || request_is_under_way(request))
         return false;
     if (dispatcher->lookup_count >= UNSTORED_MOST) {
         request_fail(request, "busy", "the database is not taking requests; send it again");
@@ -346,13 +115,14 @@ static bool looks_up_first(struct request *request, const struct operation *oper
     dispatcher->lookup_count++;
     request->sought = json_pack("{s:s, s:i, s:O?}", "id", request->envelope.id, "labels", labels,
                                 "session", json_object_get(request->envelope.body, "session"));
-    storage_look_up(dispatcher->lab->shared.storage, look_up, request->sought, on_found, request);
+    storage_look_up(dispatcher->pool.lab->shared.storage, look_up, request->sought, on_found,
+                    request);
     return true;
 }
 
 static void route(struct request *request)
 {
-    struct dispatcher *dispatcher = request->dispatcher;
+    struct dispatcher *dispatcher = dispatcher_of(request);
     const struct envelope *envelope = &request->envelope;
     struct problem problem;
     int index = name_choose("op", envelope->op, dispatcher->names, dispatcher->count, &problem);
@@ -367,14 +137,18 @@ static void route(struct request *request)
     }
     if (looks_up_first(request, operation))
         return;
-    if (envelope->station || (operation->flags & (OPERATION_STATION | OPERATION_SESSION))) {
-        request->station = lab_station(dispatcher->lab, envelope->station, &problem);
+    struct lab *lab = request_lab(request);
+    if (envelope->station || (operation->flags & (OPERATION_STATION | OPERATION_SESSION)) ||
+        (request_client(request) && lab->station_count == 1)) {
+        request->station = lab_station(lab, envelope->station, &problem);
         if (!request->station) {
             request_fail(request, "unknown_station", "%s", problem.text);
             return;
         }
         if (dispatcher->entries[index].service != NO_SERVICE)
             request->service = request->station->service_state[dispatcher->entries[index].service];
+        if (request_client(request))
+            games_hear(request->station, request_client(request));
     }
     carry_out(request, operation);
 }
@@ -382,9 +156,7 @@ static void route(struct request *request)
 void dispatcher_take(struct dispatcher *dispatcher, struct caller caller, const char *text,
                      size_t size)
 {
-    struct request *request = allocate(1, sizeof *request);
-    request->dispatcher = dispatcher;
-    await(request, caller);
+    struct request *request = request_begin(&dispatcher->pool, caller);
     struct problem problem;
     if (envelope_read(text, size, &request->envelope, &problem) < 0) {
         request_refuse(request, &problem);
@@ -409,13 +181,7 @@ static void enter(struct dispatcher *dispatcher, const struct operation *table, 
 struct dispatcher *dispatcher_create(struct lab *lab)
 {
     struct dispatcher *dispatcher = allocate(1, sizeof *dispatcher);
-    dispatcher->lab = lab;
-    struct problem problem;
-    if (reply_filter_load(&dispatcher->stored, storage_reader(lab->shared.storage), &problem) != 0)
-        memset(dispatcher->stored.bits, 0xff, dispatcher->stored.bit_count / 8 + 1);
-    TAILQ_INIT(&dispatcher->awaiting);
-    uv_timer_init(lab->shared.loop, &dispatcher->timer);
-    dispatcher->timer.data = dispatcher;
+    request_pool_init(&dispatcher->pool, lab);
     enter(dispatcher, record_operations, NO_SERVICE);
     enter(dispatcher, steering_operations, NO_SERVICE);
     enter(dispatcher, operator_operations, NO_SERVICE);
@@ -427,11 +193,11 @@ struct dispatcher *dispatcher_create(struct lab *lab)
 static void on_closed(uv_handle_t *timer)
 {
     struct dispatcher *dispatcher = timer->data;
-    free(dispatcher->stored.bits);
+    free(dispatcher->pool.stored.bits);
     free(dispatcher);
 }
 
 void dispatcher_destroy(struct dispatcher *dispatcher)
 {
-    uv_close((uv_handle_t *)&dispatcher->timer, on_closed);
+    uv_close((uv_handle_t *)&dispatcher->pool.timer, on_closed);
 }

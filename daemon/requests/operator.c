@@ -7,7 +7,9 @@
 #include "daemon/lib/session/participant.h"
 #include "daemon/lib/store/labels.h"
 #include "daemon/lib/store/row.h"
-#include "daemon/requests/dispatch.h"
+#include "daemon/requests/operations.h"
+#include "daemon/station/lab.h"
+#include "daemon/station/service.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
 #include "proto/messages/envelope.h"
@@ -185,6 +187,11 @@ static void handle_baseline(struct request *request)
         request_refuse(request, &problem);
         return;
     }
+    if (!cancel && session_runs_condition(&station->session)) {
+        request_fail(request, "forbidden",
+                     "a study's game is running; take the rest between games");
+        return;
+    }
     station_record_if_due(station);
     session_rest(&station->session, station_now(station), cancel ? NAN : seconds);
     station_alarm(station, "baseline", NULL);
@@ -222,14 +229,16 @@ static void handle_capture(struct request *request)
 }
 
 const struct operation operator_operations[] = {
-    {"status", OPERATION_OPERATOR, handle_status},
-    {"session_start", ON_STATION | OPERATION_DURABLE | OPERATION_LABELS, handle_session_start},
-    {"session_stop", ON_STATION | OPERATION_SESSION | OPERATION_DURABLE, handle_session_stop},
-    {"session_list", OPERATION_OPERATOR, handle_session_list},
+    {"status", OPERATION_OPERATOR, handle_status, ""},
+    {"session_start", ON_STATION | OPERATION_DURABLE | OPERATION_LABELS, handle_session_start,
+     "participant notes"},
+    {"session_stop", ON_STATION | OPERATION_SESSION | OPERATION_DURABLE, handle_session_stop, ""},
+    {"session_list", OPERATION_OPERATOR, handle_session_list, "limit participant"},
     {"session_amend", OPERATION_OPERATOR | OPERATION_DURABLE | OPERATION_LABELS,
-     handle_session_amend},
-    {"baseline", ON_STATION | OPERATION_DURABLE, handle_baseline},
-    {"reload", OPERATION_OPERATOR, handle_reload},
-    {"capture", ON_STATION, handle_capture},
+     handle_session_amend, "session participant notes excluded reason"},
+    {"baseline", ON_STATION | OPERATION_DURABLE | OPERATION_STEERS, handle_baseline,
+     "seconds cancel"},
+    {"reload", OPERATION_OPERATOR, handle_reload, ""},
+    {"capture", ON_STATION, handle_capture, "seconds reopen"},
     {NULL},
 };

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "daemon/lib/os/monotonic.h"
-#include "daemon/requests/dispatch.h"
+#include "daemon/requests/games.h"
+#include "daemon/requests/operations.h"
+#include "daemon/station/lab.h"
 #include "daemon/station/resume.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
@@ -119,9 +121,11 @@ static void handle_trial_start(struct request *request)
         request_refuse(request, &problem);
         return;
     }
-    request_succeed(
-        request, describe_trial(session_start_trial(&request_station(request)->session,
-                                                    request_time(request), name, condition, data)));
+    games_take_over(request);
+    const struct trial *trial = session_start_trial(&request_station(request)->session,
+                                                    request_time(request), name, condition, data);
+    games_own_trial(request);
+    request_succeed(request, describe_trial(trial));
 }
 
 static void handle_trial_end(struct request *request)
@@ -219,32 +223,46 @@ static void handle_answer(struct request *request)
     request_succeed(request, json_pack("{s:I}", "session", (json_int_t)station->session.number));
 }
 
+static int read_shown(const json_t *body, const struct controls *controls, json_t *shown,
+                      struct problem *problem)
+{
+    for (size_t i = 0; i < controls->count; i++) {
+        const char *name = controls->items[i].name;
+        double value = NAN;
+        if (field_number(body, name, -NUMBER_MOST, NUMBER_MOST, &value, problem) < 0)
+            return -1;
+        if (!isnan(value))
+            json_object_set_new(shown, name, json_real(value));
+    }
+    return json_object_size(shown) ? 0 : problem_set(problem, "it names none of the controls");
+}
+
 static void handle_shown(struct request *request)
 {
     struct station *station = request_station(request);
-    double camera[AXIS_COUNT];
+    json_t *shown = json_object();
     struct problem problem;
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        if (field_require(request_body(request), axis_names[axis], &problem) < 0 ||
-            field_number(request_body(request), axis_names[axis], -NUMBER_MOST, NUMBER_MOST,
-                         &camera[axis], &problem) < 0) {
-            request_refuse(request, &problem);
-            return;
-        }
+    if (read_shown(request_body(request), &engine_setup(station->session.engine)->controls, shown,
+                   &problem) < 0) {
+        request_refuse(request, &problem);
+    } else {
+        if (request_time(request) >= 0 && !storage_full(station->shared->storage))
+            rows_add_shown(&station->session.rows, request_time(request), shown);
+        request_succeed(request, NULL);
     }
-    if (request_time(request) >= 0 && !storage_full(station->shared->storage))
-        rows_add_shown(&station->session.rows, request_time(request), camera);
-    request_succeed(request, NULL);
+    json_decref(shown);
 }
 
 const struct operation record_operations[] = {
-    {"clock", 0, handle_clock},
-    {"stations", 0, handle_stations},
-    {"event", OPERATION_STATION | OPERATION_DURABLE, handle_event},
-    {"mark", OPERATION_OPERATOR | OPERATION_STATION | OPERATION_DURABLE, handle_event},
-    {"trial_start", STORED | OPERATION_NO_STUDY, handle_trial_start},
-    {"trial_end", STORED | OPERATION_NO_STUDY, handle_trial_end},
-    {"answer", STORED, handle_answer},
-    {"shown", OPERATION_SESSION, handle_shown},
+    {"clock", 0, handle_clock, ""},
+    {"stations", 0, handle_stations, ""},
+    {"event", OPERATION_STATION | OPERATION_DURABLE, handle_event, "name value data"},
+    {"mark", OPERATION_OPERATOR | OPERATION_STATION | OPERATION_DURABLE, handle_event,
+     "name value data"},
+    {"trial_start", STORED | OPERATION_NO_STUDY | OPERATION_PLAYS, handle_trial_start,
+     "name condition data"},
+    {"trial_end", STORED | OPERATION_NO_STUDY | OPERATION_PLAYS, handle_trial_end, "spoiled data"},
+    {"answer", STORED, handle_answer, "question choice rating first second trial"},
+    {"shown", OPERATION_SESSION | OPERATION_CONTROLS, handle_shown, ""},
     {NULL},
 };

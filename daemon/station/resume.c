@@ -31,8 +31,8 @@ static void restore_steering(struct station *station, sqlite3 *database, long pr
         struct problem problem;
         if (station_change(station, kind, value, "resume", &problem) < 0)
             log_warning("%s: the %s was not carried over: %s", station->name, kind, problem.text);
-        else if (strcmp(kind, "ranges") == 0)
-            station_keep_ranges(station);
+        else if (strcmp(kind, "ranges") == 0 || strcmp(kind, "controls") == 0)
+            station_keep_controls(station, strcmp(kind, "controls") == 0);
     }
     json_decref(rows);
 }

@@ -83,11 +83,15 @@ int station_change(struct station *station, const char *kind, json_t *value, con
     return session_change(&station->session, station_now(station), kind, value, origin, problem);
 }
 
-void station_keep_ranges(struct station *station)
+void station_keep_controls(struct station *station, bool declared)
 {
-    json_t *description = engine_describe(station->session.engine);
-    json_decref(station->game_ranges);
-    station->game_ranges = json_incref(json_object_get(description, "ranges"));
+    const struct engine *engine = station->session.engine;
+    json_t *description = engine_describe(engine);
+    station->controls_declared |= declared;
+    json_decref(station->game_controls);
+    station->game_controls = station->controls_declared
+                                 ? controls_to_json(&engine_setup(engine)->controls)
+                                 : json_incref(json_object_get(description, "ranges"));
     json_decref(description);
 }
 
@@ -99,9 +103,11 @@ static void set_up_engine(struct station *station)
     struct problem problem;
     if (station_change(station, "setup", json_incref(station->config->setup), "config", &problem))
         log_error("%s: %s", station->name, problem.text);
-    if (station->game_ranges &&
-        station_change(station, "ranges", json_incref(station->game_ranges), "game", &problem))
-        log_warning("%s: the game's ranges no longer apply: %s", station->name, problem.text);
+    const char *kind = station->controls_declared ? "controls" : "ranges";
+    if (station->game_controls &&
+        station_change(station, kind, json_incref(station->game_controls), "game", &problem))
+        log_warning("%s: the game's %s no longer apply: %s", station->name, kind, problem.text);
+    json_decrefp(&station->deferred_setup);
     station->poor_signal_seconds = 0;
     station_alarm(station, "baseline", NULL);
     TELL_SERVICES(station, session);
@@ -429,17 +435,32 @@ void station_start_services(struct station *station, const struct service_settin
             station->service_state[i] = services[i]->create(station, settings->of[i], database);
 }
 
-/* Only what the file changed, so that a goal set by the operator or a game survives a new model. */
-static void reload_setup(struct station *station, json_t *old_setup, json_t *warnings)
+/* A game's controls outlast the config's, and so do its ranges of those that the config keeps. */
+static void keep_games_controls(struct station *station, json_t *changed)
 {
-    json_t *setup = station->config->setup, *changed = json_object(), *value;
-    const char *key;
-    json_object_foreach (setup, key, value)
-        if (!json_equal(value, json_object_get(old_setup, key)))
-            json_object_set(changed, key, value);
-    if (station->game_ranges)
+    const json_t *controls = json_object_get(changed, "controls");
+    if (station->controls_declared) {
         json_object_del(changed, "controls");
+    } else if (controls && station->game_controls) {
+        const char *name;
+        json_t *range;
+        void *next;
+        json_object_foreach_safe (station->game_controls, next, name, range) {
+            if (!json_object_get(controls, name))
+                json_object_del(station->game_controls, name);
+        }
+        json_object_set(changed, "ranges", station->game_controls);
+    }
+}
 
+/* `warnings` may be NULL. */
+static void apply_deferred_setup(struct station *station, json_t *warnings)
+{
+    json_t *setup = station->config->setup, *changed = station->deferred_setup;
+    if (!changed || session_runs_condition(&station->session))
+        return;
+    station->deferred_setup = NULL;
+    keep_games_controls(station, changed);
     struct problem problem;
     if (json_object_size(changed) &&
         station_change(station, "setup", json_incref(changed), "config", &problem) < 0) {
@@ -450,6 +471,25 @@ static void reload_setup(struct station *station, json_t *old_setup, json_t *war
             log_error("%s: %s", station->name, problem.text);
     }
     json_decref(changed);
+}
+
+/* Only what the file changed, so that a goal set by the operator or a game survives a new model. */
+static void reload_setup(struct station *station, json_t *old_setup, json_t *warnings)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (station->config->setup, key, value) {
+        if (json_equal(value, json_object_get(old_setup, key)))
+            continue;
+        if (!station->deferred_setup)
+            station->deferred_setup = json_object();
+        json_object_set(station->deferred_setup, key, value);
+    }
+    apply_deferred_setup(station, warnings);
+    if (station->deferred_setup)
+        json_array_append_new(warnings, json_sprintf("%s: a study's game is running, so the new "
+                                                     "steering waits until it has ended",
+                                                     station->name));
 }
 
 /* Another sensor has other scales, so the participant goes on in a session of their own. */
@@ -509,6 +549,7 @@ void station_tick(struct station *station, bool whole_second)
 {
     if (monotonic_now() - station->publisher.published_clock > REPEAT_AFTER_S)
         repeat_camera(station);
+    apply_deferred_setup(station, NULL);
     if (!whole_second)
         return;
     end_if_abandoned(station, station_now(station));
@@ -532,7 +573,8 @@ void station_destroy(struct station *station)
 {
     TELL_SERVICES(station, destroy);
     session_release(&station->session);
-    json_decref(station->game_ranges);
+    json_decref(station->game_controls);
+    json_decref(station->deferred_setup);
     json_decref(station->alarms);
     json_decref(station->ended_sessions);
     free(station->sensors.offline_reason);

@@ -35,7 +35,9 @@ struct station {
     json_t *ended_sessions;         /* of this boot, as recovery_sessions_of_boot gives them */
     bool record_when_needed;        /* record = auto, and no session has begun yet */
     bool stopped;                   /* by the operator, which outlasts a restart */
-    json_t *game_ranges;            /* outlive sessions; or NULL */
+    json_t *game_controls;          /* a game's ranges, which outlive sessions; or NULL */
+    bool controls_declared;         /* they are its whole set of controls */
+    json_t *deferred_setup;         /* what a reload changed during a study's game; or NULL */
     json_t *alarms;
     int poor_signal_seconds;
     void *service_state[SERVICES_MOST];
@@ -79,7 +81,7 @@ void station_stop_session(struct station *station);
 /* session_change, now. */
 int station_change(struct station *station, const char *kind, json_t *value, const char *origin,
                    struct problem *problem);
-/* Makes the ranges now in use those of every later session. */
-void station_keep_ranges(struct station *station);
+/* Makes the ranges now in use those of every later session; once `declared`, the controls too. */
+void station_keep_controls(struct station *station, bool declared);
 /* Raises, rewords or (with NULL) clears a named alarm. It is logged, stored and shown. */
 void station_alarm(struct station *station, const char *name, const char *message);

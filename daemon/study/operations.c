@@ -6,8 +6,8 @@
 #include "daemon/lib/os/monotonic.h"
 #include "daemon/lib/session/participant.h"
 #include "daemon/lib/store/row.h"
+#include "daemon/requests/games.h"
 #include "daemon/study/service.h"
-#include "proto/change/change.h"
 #include "proto/json/fields.h"
 #include "proto/messages/envelope.h"
 
@@ -176,6 +176,8 @@ static void handle_begin(struct request *request)
     if (!status) {
         struct study_station *state = request_service(request);
         (void)snprintf(state->player.client, sizeof state->player.client, "%s", client_of(request));
+        if (runner->trial_open && !fields.timed)
+            games_own_trial(request);
         state->player.heard_clock = monotonic_now();
         state->player.took_over = takes_over || (view.running && state->player.took_over);
     }
@@ -227,24 +229,28 @@ static void handle_back(struct request *request)
 /* The limits would bend such a camera, and its trials would keep the condition's name. */
 static void warn_of_limits(const struct runner *runner, json_t *warnings)
 {
-    json_t *setup = engine_describe(runner->host.session->engine);
-    const json_t *ranges = json_object_get(setup, "ranges");
+    const struct controls *controls = &engine_setup(runner->host.session->engine)->controls;
     for (size_t i = 0; i < runner->study->procedure.design.conditions; i++) {
         const struct condition *condition = &runner->study->conditions[i];
-        json_t *camera = condition_fixed_camera(condition, ranges);
-        for (int axis = 0; axis < AXIS_COUNT; axis++) {
-            const json_t *range = json_object_get(ranges, axis_names[axis]);
-            double wanted = row_number(camera, axis_names[axis]);
-            double min = row_number(range, "min"), max = row_number(range, "max");
-            if (wanted < min || wanted > max)
+        json_t *camera = condition_fixed_camera(condition, controls), *value;
+        const char *name;
+        json_object_foreach (camera, name, value) {
+            int index = controls_find(controls, name);
+            const struct axis_range *range = index < 0 ? NULL : &controls->items[index].range;
+            double wanted = json_number_value(value);
+            if (!range)
+                json_array_append_new(
+                    warnings,
+                    json_sprintf("condition '%s' sets '%s', which no game has declared yet",
+                                 condition->name, name));
+            else if (wanted < range->min || wanted > range->max)
                 json_array_append_new(
                     warnings,
                     json_sprintf("condition '%s' has %s %g, but the limits are now %g to %g",
-                                 condition->name, axis_names[axis], wanted, min, max));
+                                 condition->name, name, wanted, range->min, range->max));
         }
         json_decref(camera);
     }
-    json_decref(setup);
 }
 
 /* A study file that was edited part-way through may no longer be counterbalanced. */
@@ -358,15 +364,16 @@ static void handle_roster(struct request *request)
 #define STORES (OPERATION_STATION | OPERATION_DURABLE)
 
 const struct operation study_operations[] = {
-    {"study_step", OPERATION_STATION, handle_step},
-    {"study_begin", STORES, handle_begin},
-    {"study_done", STORES, handle_done},
-    {"study_back", STORES, handle_back},
-    {"study_start", STORES | OPERATION_OPERATOR | OPERATION_LABELS, handle_start},
-    {"study_redo", STORES | OPERATION_OPERATOR, handle_redo},
-    {"study_skip", STORES | OPERATION_OPERATOR, handle_skip},
-    {"study_stop", STORES | OPERATION_OPERATOR, handle_stop},
-    {"study_replace", STORES | OPERATION_OPERATOR, handle_replace},
-    {"study_roster", OPERATION_STATION | OPERATION_OPERATOR, handle_roster},
+    {"study_step", OPERATION_STATION, handle_step, ""},
+    {"study_begin", STORES, handle_begin, "step timed"},
+    {"study_done", STORES, handle_done, "step choice spoiled data"},
+    {"study_back", STORES, handle_back, "step"},
+    {"study_start", STORES | OPERATION_OPERATOR | OPERATION_LABELS, handle_start,
+     "participant slot notes"},
+    {"study_redo", STORES | OPERATION_OPERATOR, handle_redo, "reason game"},
+    {"study_skip", STORES | OPERATION_OPERATOR, handle_skip, "reason step"},
+    {"study_stop", STORES | OPERATION_OPERATOR, handle_stop, "reason step"},
+    {"study_replace", STORES | OPERATION_OPERATOR, handle_replace, "participant reason"},
+    {"study_roster", OPERATION_STATION | OPERATION_OPERATOR, handle_roster, ""},
     {NULL},
 };

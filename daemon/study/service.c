@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "daemon/lib/os/log.h"
 #include "daemon/lib/store/row.h"
 #include "daemon/lib/store/study_rows.h"
 #include "daemon/lib/study/file.h"
@@ -34,7 +35,12 @@ static int load(const struct station_config *config, void **settings, struct pro
     if (!config->study)
         return 0;
     struct study *study = study_load(config->study, problem);
-    if (!study || study_check_goals(study, config->setup, problem)) {
+    json_t *warnings = json_array();
+    bool sound = study && study_check(study, config->setup, warnings, problem) == 0;
+    for (size_t i = 0; sound && i < json_array_size(warnings); i++)
+        log_warning("%s: %s", config->name, json_string_value(json_array_get(warnings, i)));
+    json_decref(warnings);
+    if (!sound) {
         study_free(study);
         return section_blame(config->section, "study", problem);
     }

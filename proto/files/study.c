@@ -51,6 +51,7 @@ void study_free(struct study *study)
         free(study->wording[i]);
     json_decref(study->settings);
     free(study->title);
+    free(study->path);
     free(study->source);
     free(study);
 }
@@ -79,16 +80,18 @@ const struct condition *study_camera(const struct study *study, size_t slot, siz
     return own->arm == ARM_PARTNER ? study_condition(study, slot, game ^ 1) : own;
 }
 
-json_t *condition_fixed_camera(const struct condition *condition, const json_t *ranges)
+json_t *condition_fixed_camera(const struct condition *condition, const struct controls *controls)
 {
     json_t *camera = json_object();
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        enum level level = condition ? condition->level[axis] : LEVEL_HOME;
-        const json_t *range = json_object_get(ranges, axis_names[axis]);
-        double value = level == LEVEL_NUMBER
-                           ? condition->number[axis]
-                           : json_number_value(json_object_get(range, level_names[level]));
-        json_object_set_new(camera, axis_names[axis], json_real(value));
+    for (size_t i = 0; i < controls->count; i++)
+        json_object_set_new(camera, controls->items[i].name,
+                            json_real(controls->items[i].range.home));
+    for (size_t i = 0; condition && i < condition->level_count; i++) {
+        const struct control_level *level = &condition->levels[i];
+        int index = controls_find(controls, level->control);
+        struct axis_range range = index < 0 ? (struct axis_range){0} : controls->items[index].range;
+        const double values[] = {range.home, range.low, range.high, level->number};
+        json_object_set_new(camera, level->control, json_real(values[level->level]));
     }
     return camera;
 }

@@ -27,16 +27,23 @@ enum level {
     LEVEL_NUMBER,
 };
 
-/* The names of the first three are also keys of a station's ranges. */
 extern const char *const level_names[LEVEL_NUMBER];
+
+/* Where a fixed condition puts one control. */
+struct control_level {
+    char control[NAME_SIZE];
+    enum level level;
+    double number; /* in the game's units */
+    int line;      /* of the study file */
+};
 
 struct condition {
     char name[NAME_SIZE];
     enum arm arm;
-    enum level level[AXIS_COUNT]; /* of a fixed camera */
-    double number[AXIS_COUNT];    /* in the game's units */
-    char *goal;                   /* of an adaptive camera; NULL for the station's */
-    json_t *settings;             /* for the game, the study's own included */
+    struct control_level levels[CONTROLS_MOST]; /* the other controls stay at home */
+    size_t level_count;
+    char *goal;       /* of an adaptive camera; NULL for the station's */
+    json_t *settings; /* for the game, the study's own included */
 };
 
 struct question {
@@ -82,7 +89,7 @@ extern const struct wording_key {
 struct study {
     char name[NAME_SIZE];
     char *title;
-    char *source; /* the file's text */
+    char *path, *source; /* the file's name and text */
     size_t participants;
     bool blinded;
     struct procedure procedure;
@@ -100,5 +107,6 @@ const struct condition *study_arm(const struct study *study, enum arm arm);
 const struct condition *study_condition(const struct study *study, size_t slot, size_t game);
 /* The same, or for ARM_PARTNER the partner's. */
 const struct condition *study_camera(const struct study *study, size_t slot, size_t game);
-/* The value of a `fixed` change, given a station's ranges. NULL stands for the home camera. */
-json_t *condition_fixed_camera(const struct condition *condition, const json_t *ranges);
+/* The value of a `fixed` change, which fails if the condition names a control that is not among
+ * these. With a NULL condition all are at home. */
+json_t *condition_fixed_camera(const struct condition *condition, const struct controls *controls);

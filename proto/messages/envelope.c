@@ -4,10 +4,10 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "model/base/memory.h"
 #include "proto/json/fields.h"
 
-static const char *const own_keys[] = {"v", "id", "op", "station", "token", "at", "client"};
+const char *const envelope_keys[ENVELOPE_KEY_COUNT] = {"v",     "id", "op",    "station",
+                                                       "token", "at", "client"};
 
 int envelope_check_size(size_t size, struct problem *problem)
 {
@@ -74,9 +74,9 @@ int envelope_read(const char *text, size_t size, struct envelope *envelope, stru
     if (read_id(envelope, problem) < 0 || field_require(body, "op", problem) < 0 ||
         field_text(body, "op", REQUEST_NAME_MOST_BYTES, &envelope->op, problem) < 0 ||
         field_text(body, "station", REQUEST_NAME_MOST_BYTES, &envelope->station, problem) < 0 ||
-        field_text(body, "token", REQUEST_NAME_MOST_BYTES, &envelope->token, problem) < 0)
+        field_text(body, "token", REQUEST_NAME_MOST_BYTES, &envelope->token, problem) < 0 ||
+        field_text(body, "client", REQUEST_NAME_MOST_BYTES, &envelope->client, problem) < 0)
         return -1;
-    envelope->client = json_string_value(json_object_get(body, "client"));
     return field_number(body, "at", -1e12, 1e12, &envelope->at, problem);
 }
 
@@ -104,19 +104,11 @@ bool tokens_match(const char *given, const char *token)
     return difference == 0;
 }
 
-bool envelope_has_key(const char *key)
-{
-    for (size_t i = 0; i < COUNT_OF(own_keys); i++)
-        if (strcmp(key, own_keys[i]) == 0)
-            return true;
-    return false;
-}
-
 json_t *envelope_fields(const json_t *body)
 {
     json_t *fields = json_deep_copy(body);
-    for (size_t i = 0; i < COUNT_OF(own_keys); i++)
-        json_object_del(fields, own_keys[i]);
+    for (size_t i = 0; i < ENVELOPE_KEY_COUNT; i++)
+        json_object_del(fields, envelope_keys[i]);
     return fields;
 }
 

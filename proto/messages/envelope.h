@@ -13,6 +13,10 @@
 #define REQUEST_NOTE_MOST_BYTES 4096
 #define REQUEST_DATA_MOST_BYTES 16384
 
+/* The keys that any request may have. */
+#define ENVELOPE_KEY_COUNT 7
+extern const char *const envelope_keys[ENVELOPE_KEY_COUNT];
+
 /* Texts are borrowed from `body`, and NULL when absent. */
 struct envelope {
     json_t *body;
@@ -30,8 +34,6 @@ int envelope_read(const char *text, size_t size, struct envelope *envelope,
 int envelope_data(const json_t *body, const json_t **data, struct problem *problem);
 /* Takes as long wherever the two differ. Nothing matches a NULL or empty token. */
 bool tokens_match(const char *given, const char *token);
-/* Whether every request may have that key. */
-bool envelope_has_key(const char *key);
 /* A copy of the body with only the operation's own fields. */
 json_t *envelope_fields(const json_t *body);
 

@@ -12,7 +12,7 @@ from clients.games import place_of, playing, sim_stations  # noqa: E402
 
 from support.daemon import Daemon  # noqa: E402
 
-UPDATES = {"c": 4_000_000, "csharp": 2_000_000, "python": 100_000, "godot": 50_000}
+UPDATES = {"c": 4_000_000, "python": 100_000, "godot": 50_000}
 EVENTS = 9000
 
 
@@ -34,7 +34,7 @@ def measure():
         games.connected()
         daemon.process.send_signal(signal.SIGSTOP)
         for game in games:
-            update = microseconds_each(game, "second", UPDATES[game.name])
+            update = microseconds_each(game, "second", UPDATES.get(game.name, 500_000))
             event = microseconds_each(game, "burst", EVENTS)
             rows.append(
                 {

@@ -5,6 +5,7 @@ each frame and each reply as a line of JSON.
 """
 
 import contextlib
+import fcntl
 import functools
 import json
 import os
@@ -15,7 +16,7 @@ import tempfile
 import threading
 from pathlib import Path
 
-from support.programs import BUILD, ROOT, need, wait_for
+from support.programs import BUILD, FULL, ROOT, need, wait_for
 
 CLIENTS = ROOT / "proto/clients"
 PUPPETS = Path(__file__).parent / "puppets"
@@ -24,8 +25,39 @@ SANITIZER = next(
     for option in json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
     if option["name"] == "b_sanitize"
 )
-LANGUAGES = ["c", "python", "csharp", "godot"] if SANITIZER == "none" else ["c"]
-ENVIRONMENT = {**os.environ, "PYTHONPATH": str(CLIENTS / "python"), "LC_ALL": "C.UTF-8"}
+TOOLS = (ROOT / ".cache/tools").resolve()
+GODOT = Path(shutil.which(os.environ.get("GODOT", "")) or TOOLS / "godot/godot")
+DOTNET = TOOLS / "dotnet/lib/dotnet/dotnet"
+# `./dev toolchain` installs these. Without one, its client is left out, and a test says so.
+TOOLCHAINS = {"godot": GODOT, "windows": TOOLS / "wine/ready", "dotnet": DOTNET}
+INSTALLED = [name for name, path in TOOLCHAINS.items() if path.exists()]
+LANGUAGES = ["c", "python", "csharp", *(name for name in INSTALLED if FULL or name != "dotnet")]
+if SANITIZER != "none":
+    LANGUAGES = ["c"]
+# Wine's server opens a program's sockets, and does so outside a test's network namespace.
+NATIVE = [name for name in LANGUAGES if name != "windows"]
+ENVIRONMENT = {
+    **os.environ,
+    "PYTHONPATH": str(CLIENTS / "python"),
+    "LC_ALL": "C.UTF-8",
+    "WINEPREFIX": str(TOOLS / "wine"),
+    "WINEDEBUG": "-all",
+    "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+    "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+    "DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY": "0",
+}
+# Every declaration must have a type, in the add-on too.
+GODOT_SETTINGS = """
+[debug]
+gdscript/warnings/untyped_declaration=2
+gdscript/warnings/exclude_addons=false
+gdscript/warnings/directory_rules={"res://addons": 1}
+"""
+DOTNET_PROJECT = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
+  <OutputType>Exe</OutputType><UseAppHost>false</UseAppHost>
+  <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
+  <TreatWarningsAsErrors>true</TreatWarningsAsErrors><NuGetAudit>false</NuGetAudit>
+</PropertyGroup></Project>"""
 STUDY = """[study]
 name = short
 participants = 8
@@ -54,15 +86,60 @@ def csharp(*sources, flags=()):
     return ["mono", program]
 
 
-def godot(script, *others):
-    need(shutil.which("godot3-server"), "Godot")
+@functools.cache
+def dotnet(source):
     project = Path(tempfile.mkdtemp(dir=_scratch.name))
-    shutil.copytree(CLIENTS / "godot/addons", project / "addons")
+    for path in (source, *CLIENTS.glob("unity/Runtime/*.cs")):
+        shutil.copy(path, project)
+    (project / "game.csproj").write_text(DOTNET_PROJECT)
+    command = [DOTNET, "build", "--disable-build-servers", "--source", project, "-o", "out"]
+    subprocess.run(command, cwd=project, env={**ENVIRONMENT, "HOME": str(project)}, check=True)
+    return [DOTNET, project / "out/game.dll"]
+
+
+def godot(script, *others):
+    """Runs a script in a copy of the add-on's own project."""
+    project = Path(tempfile.mkdtemp(dir=_scratch.name), "project")
+    shutil.copytree(CLIENTS / "godot", project)
     for path in (script, *others):
         shutil.copy(path, project)
-    (project / "project.godot").write_text("[debug]\nsettings/fps/force_fps=60\n")
-    home = f"HOME={project}"
-    return ["env", home, "stdbuf", "-oL", "godot3-server", "--path", project, "-s", script.name]
+    with (project / "project.godot").open("a") as settings:
+        settings.write(GODOT_SETTINGS)
+    command = ["env", f"HOME={project.parent}", GODOT, "--headless", "--path", project]
+    if others:
+        # As the editor does on opening a project, which makes class names known.
+        subprocess.run([*command, "--import"], check=True, env=ENVIRONMENT)
+    return [*command, "--max-fps", "60", "-s", script.name]
+
+
+def windows_library():
+    """The folder that a game's developer gets, built once for all test processes."""
+    folder = BUILD / "windows-client"
+    with (BUILD / "windows-client.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        built = folder / "LICENSES.txt"
+        changed = max(path.stat().st_mtime for path in (CLIENTS / "c").iterdir())
+        if not built.exists() or built.stat().st_mtime < changed:
+            subprocess.run([CLIENTS / "c/build-windows", folder], check=True)
+    return folder
+
+
+@functools.cache
+def windows(source):
+    folder = Path(tempfile.mkdtemp(dir=_scratch.name), "game")
+    shutil.copytree(windows_library(), folder)
+    jansson = TOOLS / "jansson-windows"
+    compiler = [
+        "x86_64-w64-mingw32-gcc",
+        "-static",
+        "-Werror",
+        f"-I{folder}",
+        f"-I{jansson}/include",
+    ]
+    libraries = [folder / "affect.lib", jansson / "lib/libjansson.a"]
+    subprocess.run([*compiler, source, *libraries, "-o", folder / "game.exe"], check=True)
+    # Wine's own processes outlive the game, and would keep its standard error open.
+    return ["sh", "-c", 'exec wine "$0" 2>/dev/null', folder / "game.exe"]
 
 
 def puppet_command(language):
@@ -71,6 +148,8 @@ def puppet_command(language):
         "python": lambda: [sys.executable, PUPPETS / "puppet.py"],
         "csharp": lambda: csharp(PUPPETS / "Puppet.cs"),
         "godot": lambda: godot(PUPPETS / "puppet.gd"),
+        "windows": lambda: windows(PUPPETS / "puppet.c"),
+        "dotnet": lambda: dotnet(PUPPETS / "Puppet.cs"),
     }[language]()
 
 
@@ -181,10 +260,10 @@ class Games(list):
 
 
 @contextlib.contextmanager
-def playing(*places, **options):
+def playing(*places, languages=LANGUAGES, **options):
     """Each game's station is named after its language, unless `station` is given."""
     with contextlib.ExitStack() as stack:
-        yield Games(stack.enter_context(Game(each, *places, **options)) for each in LANGUAGES)
+        yield Games(stack.enter_context(Game(each, *places, **options)) for each in languages)
 
 
 def sim_stations(extra=""):

@@ -1,14 +1,15 @@
 """What every client library does, against a scripted daemon."""
 
+import itertools
 import json
 import math
 import time
 
 import pytest
-from clients.games import LANGUAGES, playing
+from clients.games import INSTALLED, LANGUAGES, TOOLCHAINS, playing
 from clients.scripted import CLOCK_AHEAD_S, ScriptedDaemon, refusal
 
-from support.programs import wait_for
+from support.programs import need, wait_for
 
 pytestmark = pytest.mark.threads
 
@@ -63,6 +64,12 @@ def scene(stage):
     return stage
 
 
+@pytest.mark.plain
+@pytest.mark.parametrize("toolchain", TOOLCHAINS)
+def test_no_client_is_left_out(toolchain):
+    need(toolchain in INSTALLED, f"what `./dev toolchain {toolchain}` installs")
+
+
 def test_every_request_is_as_the_protocol_says(scene):
     daemon, games = scene
     games.order("every", AWKWARD)
@@ -70,10 +77,24 @@ def test_every_request_is_as_the_protocol_says(scene):
         games.order(verb, "1.2")
     games.drained()
     assert len({request["id"] for request in daemon.requests}) == len(daemon.requests)
+    assert len({request["client"] for request in daemon.requests}) == len(games)
     for game in games:
         common = {"v": 1, "station": game.name, "token": "open sesame", "id": 0, "at": 0}
+        common["client"] = daemon.heard(game.name)[0]["client"]
         heard = [{**request, "id": 0, "at": 0} for request in daemon.heard(game.name)]
         assert heard == [{**common, **request} for request in EVERY_REQUEST], game.name
+
+
+def test_samples_go_out_as_columns(scene):
+    daemon, games = scene
+    games.order("samples")
+    games.order("packet")
+    games.drained()
+    for game in games:
+        waves, packet = daemon.heard(game.name)
+        assert waves["op"] == packet["op"] == "samples"
+        assert [waves[key] for key in ("time", "bvp", "sc")] == [[1, 2], [0.5, None], [4, 4.25]]
+        assert (len(packet["time"]), packet["packet"]) == (1, ["164d0a03"]), game.name
 
 
 def test_a_request_is_resent_until_answered_with_the_time_of_the_call(scene):
@@ -128,6 +149,38 @@ def test_only_the_newest_usable_message_of_its_own_station_counts(scene):
     assert [(frame["seq"], frame["state"]) for frame in frames] == [(2, "holding")] * len(games)
 
 
+def test_inputs_go_out_and_named_controls_and_tension_come_in():
+    def sent(game):
+        return [each["values"] for each in daemon.heard(game.name) if each["op"] == "input"]
+
+    with ScriptedDaemon() as daemon, playing(*daemon.place) as games:
+        games.order("input", 0.25)
+        wait_for(lambda: all(len(sent(game)) >= 2 for game in games), "a repeat")
+        games.order("input", -1)
+        wait_for(lambda: all(sent(game)[-1] == {"deaths": 2} for game in games), "the withdrawal")
+        for game in games:
+            changes = [values for values, _ in itertools.groupby(sent(game))]
+            assert changes == [
+                {"health": 0.25, "deaths": 2},
+                {"health": None, "deaths": 2},
+                {"deaths": 2},
+            ], game.name
+
+        # With no message yet, a declared control is at home. Then it is eased like the camera.
+        games.order("freeze")
+        games.order("declare")
+        assert [(game.frame["fog"], game.frame["tension"]) for game in games] == [(25, None)] * len(
+            games
+        )
+        daemon.messages = camera_messages(
+            controls={"fog": 35, "x": "?"}, estimates={"tension": 0.75}
+        )
+        games.until(lambda frame: frame["tension"] == 0.75)
+        games.order("second", 30)
+        eased = pytest.approx(35 - 10 * math.exp(-1 / 0.5), abs=1e-4)
+        assert [game.frame["fog"] for game in games] == [eased] * len(games)
+
+
 def test_smoothing_does_not_depend_on_the_frame_rate(scene):
     daemon, games = scene
     frames = games.until(lambda _: True)
@@ -168,5 +221,7 @@ def test_without_a_daemon_the_queue_is_bounded_and_the_cause_is_given():
             assert (frame["state"], frame["distance"]) == ("disconnected", 4.25)
         with daemon:
             wait_for(lambda: all("is not affectd's" in game.frame["problem"] for game in games))
+        games.order("packet")
+        assert [game.frame["queued"] for game in games] == [0] * len(games)
         games.order("burst", 10050)
         assert games.quit(0) == [10000] * len(games)

@@ -9,16 +9,18 @@ import subprocess
 import sys
 
 import pytest
-from clients.games import CLIENTS, PUPPETS, Program, csharp, example, godot
+from clients.games import CLIENTS, INSTALLED, PUPPETS, Program, csharp, example, godot
 from clients.machines import machine
 
 from support.daemon import Daemon
-from support.programs import BUILD, wait_for
+from support.programs import BUILD, need, wait_for
 
 pytestmark = pytest.mark.plain
 
-STATIONS = "".join(f"[station p{number}]\ndriver = sim\n" for number in (1, 2, 3))
-EVENTS = {"zombie_hit", "token_taken", "door_opened", "collision", "jump"}
+STATIONS = "".join(
+    f"[station p{number}]\ndriver = sim\ngoal = tension hold 0.5\n" for number in (1, 2, 3)
+)
+EVENTS = {"zombie_hit", "token_taken", "door_opened", "collision", "hit"}
 LIBRARY = BUILD / "proto/clients"
 
 
@@ -47,30 +49,36 @@ def c_example(folder):
 
 def commands(folder):
     player = saved(folder / "Player.cs", "unity", "csharp")
-    scene = (player, PUPPETS / "UnityScene.cs", PUPPETS / "UnityStandIns.cs")
+    follow = saved(folder / "AffectFollow.cs", "unity", "csharp", 1)
+    scene = (player, follow, PUPPETS / "UnityScene.cs", PUPPETS / "UnityStandIns.cs")
     unity = ("-define:UNITY_5_3_OR_NEWER;UNITY_EDITOR",)
     return {
         "c": c_example(folder),
         "python": [sys.executable, "-uS", saved(folder / "game.py", "python", "python")],
-        "csharp": csharp(saved(folder / "Game.cs", "unity", "csharp", 1)),
-        "godot": godot(PUPPETS / "scene.gd", saved(folder / "example.gd", "godot", "gdscript")),
+        "csharp": csharp(saved(folder / "Game.cs", "unity", "csharp", 2)),
+        "godot": godot(PUPPETS / "scene.gd", saved(folder / "readme.gd", "godot", "gdscript")),
         "unity component": csharp(*scene, flags=unity),
         "godot nodes": godot(PUPPETS / "scene.gd"),
     }
 
 
-def shows(game, distance, height):
+def shows(game, distance, height, fog):
+    """An example prints its fog. A scene prints its camera before that, the height twice."""
     assert game.process.poll() is None, "".join(game.lines)
-    found = re.fullmatch(r"\w+ ([\d.]+) ([\d.]+)\n", game.lines[-1] if game.lines else "")
-    return found and [*map(float, found.groups())] == pytest.approx([distance, height], abs=0.05)
+    found = re.fullmatch(r"\w+((?: [\d.]+)+)\n", game.lines[-1] if game.lines else "")
+    numbers = [float(word) for word in found[1].split()] if found else []
+    return numbers in (
+        pytest.approx(it, rel=0.02) for it in ([fog], [distance, height, height, fog])
+    )
 
 
-def steer(daemon, games, distance, height):
+def steer(daemon, games, distance, height, fog):
     camera = {"distance": distance, "height": height, "coherence": 0.01}
-    for station in ("p1", "p2", "p3"):
-        daemon.control("fixed", station=station, camera=camera)
+    for station, others in (("p1", {}), ("p2", camera), ("p3", camera)):
+        wait_for(lambda name=station: "fog" in daemon.station(name)["controls"], "a declaration")
+        daemon.control("fixed", station=station, camera={"fog": fog, **others})
     for game in games:
-        wait_for(lambda game=game: shows(game, distance, height), f"{game.name}'s camera")
+        wait_for(lambda game=game: shows(game, distance, height, fog), f"{game.name}'s controls")
 
 
 def wait_for_holds(daemon, held):
@@ -79,6 +87,7 @@ def wait_for_holds(daemon, held):
 
 
 def test_examples_and_components(tmp_path):
+    need("godot" in INSTALLED, "what `./dev toolchain godot` installs")
     with contextlib.ExitStack() as stack:
         here = stack.enter_context(machine())
         keys = {"camera": None, "game": None, "control": f"ipc://{tmp_path}/c"}
@@ -88,10 +97,10 @@ def test_examples_and_components(tmp_path):
             stack.enter_context(Program(name, [*here.within, *command], ORDERS=str(tmp_path)))
             for name, command in commands(tmp_path).items()
         ]
-        steer(daemon, games, 5.5, 7)
+        steer(daemon, games, 5.5, 7, 0.08)
         daemon.stop()
         daemon.start()
-        steer(daemon, games, 3, 12)
+        steer(daemon, games, 3, 12, 0.02)
         since_restart = "SELECT name FROM events WHERE session > 3"
         wait_for(lambda: {name for (name,) in daemon.query(since_restart)} >= EVENTS, "events")
 
@@ -111,8 +120,8 @@ def test_examples_and_components(tmp_path):
 
     for station in ("p2", "p3"):
         mine = f"JOIN sessions USING (session) WHERE station = '{station}'"
-        pauses = daemon.query(f"SELECT name FROM events {mine} AND name != 'collision'")
-        assert pauses == [("pause",), ("resume",)]
+        pauses = daemon.query(f"SELECT name FROM events {mine} AND name IN ('pause', 'resume')")
+        assert pauses == [("pause",), ("pause",), ("resume",)]
         assert daemon.query(f"SELECT 1 FROM shown_camera {mine} AND abs(height - 7) < 1")
 
 

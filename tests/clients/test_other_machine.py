@@ -3,7 +3,7 @@
 import configparser
 import time
 
-from clients.games import LANGUAGES, example, playing, sim_stations
+from clients.games import NATIVE, example, playing, sim_stations
 from clients.machines import machine
 
 from support.daemon import Daemon
@@ -30,11 +30,12 @@ def test_games_ride_out_a_link_that_drops_in_silence(tmp_path):
         ) as daemon,
     ):
         link(lab, den)
-        with playing(*LAB, token="not-the-right-token", within=den.within) as games:
+        there = {"within": den.within, "languages": NATIVE}
+        with playing(*LAB, token="not-the-right-token", **there) as games:
             games.order("event", "stranger")
             games.until(lambda frame: "token" in frame["problem"], "a word about the token")
 
-        with playing(*LAB, token=keys["token"], within=den.within) as games:
+        with playing(*LAB, token=keys["token"], **there) as games:
             games.order("fix", 6)
             games.until(lambda frame: frame["distance"] > 5.5)
             games.drained()
@@ -58,7 +59,7 @@ def test_games_ride_out_a_link_that_drops_in_silence(tmp_path):
             games.until(lambda frame: frame["state"] == "fixed" and frame["distance"] > 5.5)
             assert games.quit() == [0] * len(games)
 
-    for station in LANGUAGES:
+    for station in NATIVE:
         events = daemon.query(
             "SELECT name, clock_origin + time FROM events JOIN sessions USING (session)"
             " WHERE station = ? AND origin = 'game' ORDER BY events.rowid",

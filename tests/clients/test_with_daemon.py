@@ -12,6 +12,8 @@ from support.programs import wait_for
 pytestmark = pytest.mark.threads
 
 TEXT = "é'); DROP TABLE events; -- \"😀"
+HEALTH = """SELECT 1 FROM game_inputs JOIN sessions USING (session)
+    WHERE station = ? AND name = 'health' AND value = 0.25"""
 
 
 def rows(daemon, station, columns, table, where="1"):
@@ -67,6 +69,37 @@ def test_camera_ranges_and_events_survive_a_crash_of_the_daemon(tmp_path):
             [(stored,)] = rows(daemon, name, "clock_origin + time", "events", "name = 'unheard'")
             assert before - 0.1 < stored < after + 0.1, name
         assert games.quit() == [0] * len(games)
+
+
+def test_named_controls_outlast_the_daemon_and_a_dead_games_settings_end(tmp_path):
+    stations = sim_stations("goal = tension hold 0.5")
+    with Daemon(tmp_path, stations, resume_within="0") as daemon:
+        with playing(*place_of(daemon)) as games:
+            for game in games:
+                assert game.ask("declare")[0]["ok"]
+                assert "'value'" in game.ask("named", count=3)[2]["warnings"][0], game.name
+            games.until(lambda frame: frame["fog"] > 44)
+            games.order("fog", 43)
+            games.order("input", 0.25)
+            for name in LANGUAGES:
+                wait_for(lambda name=name: daemon.query(HEALTH, name), "an input")
+            daemon.stop()
+            daemon.start()
+            for name in LANGUAGES:
+                wait_for(lambda name=name: "fog" in daemon.station(name)["controls"])
+                fog = daemon.game("controls", station=name)["controls"]["fog"]
+                assert (fog["high"], fog["tension"]) == (50, "rises"), name
+            for game in games:
+                game.ask("named", count=3)
+                game.ask("pause", count=2)
+                held = daemon.station(game.name)["holders"]
+                assert [(each["what"], each["by"]) for each in held] == [
+                    ("fixed", "game"),
+                    ("pause", "game"),
+                ]
+        with playing(*place_of(daemon)):
+            wait_for(lambda: not any(daemon.station(name)["holders"] for name in LANGUAGES))
+    assert daemon.query("SELECT name, value FROM shown_controls") == [("fog", 43)] * len(LANGUAGES)
 
 
 def test_a_game_takes_a_participant_through_a_study(tmp_path):

@@ -138,7 +138,7 @@ def test_bad_requests_get_a_code_and_a_cause_and_change_nothing(daemon):
         ("ranges", {"height": {"low": 9, "high": 9}}, "bad_request", ""),
         ("ranges", {"height": 3}, "bad_request", ""),
         ("fixed", {}, "bad_request", "'camera'"),
-        ("shown", {"distance": 3}, "bad_request", "'height'"),
+        ("shown", {"hieght": 3}, "bad_request", "'height'"),
         ("status", {}, "forbidden", "operator"),
         ("session_stop", {}, "forbidden", "operator"),
     ]:

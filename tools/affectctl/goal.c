@@ -4,7 +4,7 @@
 #include "tools/affectctl/remote.h"
 #include "tools/command/show.h"
 
-#define WORDS_MOST 64
+#define WORDS_MOST 512
 
 static void show_goal(const json_t *reply)
 {
@@ -16,7 +16,7 @@ static void show_goals(const json_t *status)
     const char *name;
     const json_t *station;
     json_object_foreach (json_object_get(status, "stations"), name, station)
-        show_line("%s: %s", name, text_at(station, "goal", "-"));
+        show_line("%s: %s", name, text_at(station, "goal", "hidden: blinded"));
 }
 
 static int run(int count, const char *const *operands)
@@ -36,7 +36,7 @@ static int run(int count, const char *const *operands)
 
 const struct command goal_command = {
     .name = "goal",
-    .operands = "[STATE hold VALUE | STATE max | STATE min]",
+    .operands = "[STATE hold VALUE | STATE max | STATE min | STATE follow TIME:VALUE...]",
     .summary = "show the goal, or set it for the rest of the session",
     .options = remote_options,
     .most_operands = WORDS_MOST,

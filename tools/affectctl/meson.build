@@ -1,4 +1,4 @@
-affectctl_commands += ['status', 'watch', 'session', 'mark', 'goal', 'baseline', 'study', 'reload',
+affectctl_commands += ['status', 'watch', 'session', 'mark', 'goal', 'release', 'baseline', 'study', 'reload',
   'ports', 'doctor', 'capture']
 foreach command : affectctl_commands
   affectctl_sources += files(command + '.c')

@@ -7,12 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 #include <uuid.h>
 
 #include "daemon/lib/config/addresses.h"
 #include "model/base/memory.h"
+#include "tools/affectctl/station_view.h"
 #include "tools/command/show.h"
 
 #define TCP "tcp://"
@@ -74,10 +77,19 @@ void remote_close(struct remote *remote)
     free(remote->token);
 }
 
+static int connect_to_path(struct wire *wire, const char *path, enum wire_kind kind)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    if (strlen(path) >= sizeof address.sun_path)
+        return wire_fail(wire, ENAMETOOLONG, "%s", strerror(ENAMETOOLONG));
+    memcpy(address.sun_path, path, strlen(path));
+    return wire_connect(wire, (const struct sockaddr *)&address, sizeof address, kind);
+}
+
 static int connect_to(struct wire *wire, const char *address, enum wire_kind kind)
 {
     if (address_socket_path(address))
-        return wire_connect_ipc(wire, address_socket_path(address), kind);
+        return connect_to_path(wire, address_socket_path(address), kind);
     const char *colon = strrchr(address, ':');
     if (strncmp(address, TCP, strlen(TCP)) != 0 || colon < address + strlen(TCP))
         return wire_fail(wire, EINVAL, "expected tcp://HOST:PORT or a socket's path");
@@ -162,6 +174,10 @@ json_t *remote_ask(struct remote *remote, const char *op, json_t *fields, struct
     json_object_del(reply, "v");
     json_object_del(reply, "id");
     json_object_del(reply, "ok");
+    const char *name;
+    json_t *station;
+    json_object_foreach (json_object_get(reply, "stations"), name, station)
+        hide_arm(station);
     return reply;
 }
 
@@ -242,6 +258,7 @@ static json_t *parse_message(const char *payload, size_t size)
     json_object_set_new(message, "topic", json_stringn(payload, (slash ? slash : space) - payload));
     json_object_set_new(message, "station",
                         slash ? json_stringn(slash + 1, name_size) : json_null());
+    hide_arm(message);
     return message;
 }
 

@@ -1,8 +1,11 @@
 #include "tools/affectctl/station_view.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "model/base/memory.h"
+#include "model/base/names.h"
 #include "tools/command/show.h"
 
 #define LABEL "  %-10s"
@@ -27,6 +30,29 @@ static bool is_blinded(const json_t *station)
 {
     const json_t *study = json_object_get(station, "study");
     return flag_at(study, "blinded") && text_at(study, "participant", NULL);
+}
+
+void hide_arm(json_t *station)
+{
+    static const char *const telling[] = {"camera",    "controls", "goal",
+                                          "estimates", "warnings", "effects"};
+    if (!is_blinded(station))
+        return;
+    for (size_t i = 0; i < COUNT_OF(telling); i++)
+        json_object_set_new(station, telling[i], json_null());
+    if (flag_at(station, "online"))
+        json_object_update_new(station, json_pack("{ss sn}", "state", "blinded", "reason"));
+}
+
+char *holder_text(const json_t *holder)
+{
+    static const char *const kinds[] = {"fixed", "hold", "pause", "goal"};
+    static const char *const deeds[] = {"fixed", "held", "paused", "goal set"};
+    const char *what = text_at(holder, "what", "-"), *by = text_at(holder, "by", "-");
+    int kind = name_find(what, kinds, COUNT_OF(kinds));
+    return text_format(
+        "%s by %s %s%s", kind < 0 ? what : deeds[kind], strcmp(by, "operator") == 0 ? "the" : "a",
+        by, flag_at(holder, "gone") ? " that has gone; 'affectctl release' ends it" : "");
 }
 
 static void show_recording(const char *name, const json_t *station)
@@ -72,14 +98,16 @@ static void show_steering(const json_t *station)
         show_line(LABEL "hidden: blinded", "camera");
         return;
     }
-    const json_t *camera = json_object_get(station, "camera");
     const char *reason = flag_at(station, "online") ? text_at(station, "reason", NULL) : NULL;
     show_text(LABEL "%s", "camera", text_at(station, "state", "-"));
     if (reason)
         show_text(" (%s)", reason);
-    if (json_is_object(camera))
-        show_text(": distance %.2f, height %.2f, coherence %.2f", number_at(camera, "distance"),
-                  number_at(camera, "height"), number_at(camera, "coherence"));
+    const char *name, *separator = ":";
+    const json_t *value;
+    json_object_foreach (json_object_get(station, "controls"), name, value) {
+        show_text("%s %s %.4g", separator, name, json_number_value(value));
+        separator = ",";
+    }
     putchar('\n');
 
     show_text(LABEL "%s", "goal", text_at(station, "goal", "-"));
@@ -89,6 +117,17 @@ static void show_steering(const json_t *station)
         if (isfinite(number_at(estimate, "target") + number_at(estimate, "value")))
             show_text("; %s is %.2f", state, number_at(estimate, "value"));
     putchar('\n');
+}
+
+static void show_holders(const json_t *station)
+{
+    size_t index;
+    const json_t *holder;
+    json_array_foreach (json_object_get(station, "holders"), index, holder) {
+        char *text = holder_text(holder);
+        show_line(LABEL "%s", "", text);
+        free(text);
+    }
 }
 
 static void show_progress(const json_t *station)
@@ -144,6 +183,7 @@ void show_station(const char *name, const json_t *station)
     show_recording(name, station);
     show_sensor(station);
     show_steering(station);
+    show_holders(station);
     show_progress(station);
     show_study(json_object_get(station, "study"));
     size_t index;
@@ -163,9 +203,7 @@ void show_station_briefly(const char *name, const json_t *station)
     show_line("%s %s %s, %s, %s bpm, %s µS, quality %s%s%s", name,
               as_duration(number_at(station, "time")).text,
               flag_at(station, "recording") ? "recording" : "NOT RECORDING",
-              is_blinded(station) && flag_at(station, "online") ? "blinded"
-                                                                : text_at(station, "state", "-"),
-              as_number(number_at(station, "heart_rate"), 0).text,
+              text_at(station, "state", "-"), as_number(number_at(station, "heart_rate"), 0).text,
               as_number(number_at(station, "sc"), 2).text,
               as_number(number_at(json_object_get(station, "quality"), "score"), 2).text,
               trouble ? ": " : "", trouble ? trouble : "");

@@ -15,3 +15,7 @@ void show_alarms(const json_t *owner);
 bool signal_is_poor(const char *state);
 /* What is wrong with a station's signals, or NULL. */
 const char *signal_trouble(const json_t *station);
+/* Takes whatever could show the arm out of a blinded station's status. */
+void hide_arm(json_t *station);
+/* Such as "paused by a game that has gone", for one of a station's `holders`. Free it. */
+char *holder_text(const json_t *holder);

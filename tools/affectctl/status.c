@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "proto/json/fields.h"
 #include "tools/affectctl/remote.h"
@@ -20,6 +21,18 @@ static void add_alarms(json_t *troubles, const char *subject, const json_t *owne
         add_trouble(troubles, subject, text_at(alarm, "message", "an alarm is raised"));
 }
 
+static void add_abandoned(json_t *troubles, const char *name, const json_t *station)
+{
+    size_t index;
+    const json_t *holder;
+    json_array_foreach (json_object_get(station, "holders"), index, holder) {
+        char *text = holder_text(holder);
+        if (flag_at(holder, "gone") && strcmp(text_at(holder, "what", ""), "goal") != 0)
+            add_trouble(troubles, name, text);
+        free(text);
+    }
+}
+
 static json_t *find_troubles(const json_t *status)
 {
     json_t *troubles = json_array();
@@ -31,6 +44,7 @@ static json_t *find_troubles(const json_t *status)
     json_object_foreach (json_object_get(status, "stations"), name, station) {
         size_t before = json_array_size(troubles);
         add_alarms(troubles, name, station);
+        add_abandoned(troubles, name, station);
         if (json_array_size(troubles) > before)
             continue;
         if (!flag_at(station, "online"))

@@ -85,6 +85,8 @@ static int read_station_keys(struct station_config *station, struct section *sec
     station->study = study_place(section);
     station->clusters_path = section_path(section, "clusters");
     station->lsl_outlets = text_copy(section_text(section, "lsl_outlets"));
+    station->osc = section_text(section, "osc");
+    station->osc_prefix = section_text(section, "osc_prefix");
     if (section_choice(section, "record", record_names, 2, &record, problem) < 0 ||
         section_flag(section, "publish_estimates", &station->publish_estimates, problem) < 0)
         return -1;

@@ -27,12 +27,13 @@ struct station_config {
     char name[NAME_SIZE];
     const struct section *section;
     struct source_settings *source;
-    json_t *setup;          /* the change that sets up its engine */
-    bool record_at_once;    /* record = auto: a session starts with the first sample */
-    bool publish_estimates; /* in camera messages, and to game requests */
-    char *study;            /* a path, or the name of a shipped study; or NULL */
-    char *clusters_path;    /* or NULL */
-    char *lsl_outlets;      /* as written; or NULL */
+    json_t *setup;                /* the change that sets up its engine */
+    bool record_at_once;          /* record = auto: a session starts with the first sample */
+    bool publish_estimates;       /* in camera messages, and to game requests */
+    char *study;                  /* a path, or the name of a shipped study; or NULL */
+    char *clusters_path;          /* or NULL */
+    char *lsl_outlets;            /* as written; or NULL */
+    const char *osc, *osc_prefix; /* likewise, and borrowed from the section */
 };
 
 struct config {

@@ -38,6 +38,7 @@ static void restart(struct session *session)
     session->last_time = session->rest.end_time = session->contact.time = NAN;
     session->sample_count = session->contact.good_seconds = 0;
     session->disturbance.reason = NULL;
+    session->held = session->paused = false;
     memset(&session->gap, 0, sizeof session->gap);
 }
 
@@ -179,6 +180,8 @@ int session_change(struct session *session, double time, const char *kind, json_
                    const char *origin, struct problem *problem)
 {
     int result = change_apply(session->engine, kind, value, problem);
+    if (result == 0 && strcmp(kind, "hold") == 0)
+        session->held = json_is_true(value);
     if (result == 0 && session->number) {
         rows_add_change(&session->rows, time, kind, value, origin);
         if (isinf(session->rows.camera_due_time) && strcmp(kind, "setup") == 0)
@@ -201,6 +204,8 @@ void session_rest(struct session *session, double time, double seconds)
 static int end_rest(struct session *session, struct problem *problem)
 {
     session->rest.end_time = NAN;
+    if (session->in_study)
+        session_spoil_trial(session, "the baseline was replaced while it ran");
     if (session_change(session, session->last_time, "rest",
                        json_pack("{s:f}", "seconds", session->rest.seconds), "operator",
                        problem) == 0)
@@ -274,6 +279,25 @@ void session_event(struct session *session, const struct event *event)
     announce(session, event);
 }
 
+void session_pause(struct session *session, double time, bool paused, const char *origin)
+{
+    session->paused = paused;
+    if (session->number)
+        session_event(session,
+                      &(struct event){time, paused ? "pause" : "resume", NAN, NULL, origin});
+}
+
+void session_resume(struct session *session, double time)
+{
+    if (!session->paused)
+        return;
+    struct problem unused;
+    if (session->held)
+        session_change(session, fmax(time, session->last_time), "hold", json_false(), "daemon",
+                       &unused);
+    session_pause(session, time, false, "daemon");
+}
+
 void session_alarm(struct session *session, double time, const json_t *alarm)
 {
     if (session->number)
@@ -328,6 +352,7 @@ const struct trial *session_start_trial(struct session *session, double time, co
                                         const char *condition, const json_t *data)
 {
     session_end_trial(session, time, "another trial began before it ended", NULL);
+    session_resume(session, time);
     long number = session->trial_count ? session_trial(session)->number + 1 : 1;
     struct trial *trial = add_trial(
         session, (struct trial){session->number, number, (char *)name, time, .open = true});
@@ -347,6 +372,19 @@ void session_end_trial(struct session *session, double time, const char *spoiled
     settle(trial, spoiled_because);
     rows_end_trial(&session->rows, trial->number, time, spoiled_because, data);
     announce_trial(session, "trial_end", time, trial);
+    session_resume(session, time);
+}
+
+bool session_runs_condition(const struct session *session)
+{
+    return session->in_study && session->trial_count && session_trial(session)->open;
+}
+
+void session_spoil_trial(struct session *session, const char *reason)
+{
+    const struct trial *trial = session_trial(session);
+    if (trial && trial->open)
+        session_disturb(session, trial->start_time, trial->start_time, reason);
 }
 
 void session_disturb(struct session *session, double start, double end, const char *reason)

@@ -57,6 +57,9 @@ struct session {
     char *participant, *notes; /* or NULL */
     bool in_study, blinded;    /* the study's to set; cleared when the session ends */
 
+    bool held;   /* by a `hold` change */
+    bool paused; /* see session_pause */
+
     struct engine *engine;
     double last_time; /* of the newest sample; NaN before the first */
     long sample_count;
@@ -127,6 +130,15 @@ void session_silence(struct session *session, double time, bool lasting, const c
 
 /* Stores the raising or clearing of an alarm. The listener is not told. */
 void session_alarm(struct session *session, double time, const json_t *alarm);
+
+/* Stores the event `pause` or `resume`. A pause ends by itself when a trial starts or ends. */
+void session_pause(struct session *session, double time, bool paused, const char *origin);
+/* Ends a pause, if there is one, and the hold that came with it. */
+void session_resume(struct session *session, double time);
+/* Whether a study's trial is open, whose condition nothing may alter. */
+bool session_runs_condition(const struct session *session);
+/* Spoils the open trial, if any, when it ends. `reason` must be a literal. */
+void session_spoil_trial(struct session *session, const char *reason);
 
 /* The rest need it to be recording. */
 

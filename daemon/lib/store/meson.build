@@ -7,6 +7,7 @@ host_sources += files(
   'erase.c',
   'export_rows.c',
   'file_watch.c',
+  'holders.c',
   'labels.c',
   'lead_in.c',
   'mentions.c',
@@ -33,6 +34,7 @@ host_sources += custom_target(output: 'schema_1.inc',
 host_sources += custom_target(output: 'schema_2.inc',
   input: [
     'schema/2-core.sql',
+    'schema/2-games.sql',
     'schema/2-stations.sql',
   ],
   command: [python, files('embed_schema.py'), '@OUTPUT@', '@INPUT@'])

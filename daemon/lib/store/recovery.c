@@ -86,7 +86,8 @@ int64_t recovery_first_session(sqlite3 *database, int64_t session)
 
 /* Each gives the changes that restore one thing. */
 static const char *const restoring_queries[] = {
-    "SELECT kind, value FROM changes WHERE session = ? AND kind = 'ranges' AND origin <> 'study'"
+    "SELECT kind, value FROM changes WHERE session = ? AND kind IN ('controls', 'ranges') AND "
+    "origin <> 'study'"
     " ORDER BY number",
     "SELECT 'goal' AS kind, iif(kind = 'goal', value, value -> 'goal') AS value FROM changes"
     " WHERE session = ? AND origin <> 'study' AND (kind = 'goal' OR kind = 'setup' AND number > 1"
@@ -95,7 +96,8 @@ static const char *const restoring_queries[] = {
     " WHERE session = ?1 UNION ALL SELECT kind, value, -1 FROM changes"
     " WHERE session = ?1 AND kind = 'baseline') ORDER BY time DESC LIMIT 1",
     "SELECT kind, value FROM (SELECT 'place' AS kind, time,"
-    " json_object('distance', distance, 'height', height, 'coherence', coherence) AS value"
+    " (SELECT json_group_object(name, value) FROM controls WHERE session = ?1"
+    "  AND time = (SELECT max(time) FROM camera WHERE session = ?1)) AS value"
     " FROM (SELECT * FROM camera WHERE session = ?1 ORDER BY time DESC LIMIT 1)"
     " UNION ALL SELECT kind, -1, value FROM changes WHERE session = ?1 AND kind = 'place'"
     " AND origin = 'resume') ORDER BY time DESC LIMIT 1",

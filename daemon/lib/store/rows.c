@@ -267,18 +267,11 @@ void rows_add_event(struct session_rows *rows, double time, const char *name, do
     batch_text(batch, origin);
 }
 
-void rows_add_shown_controls(struct session_rows *rows, double time, const json_t *controls)
+void rows_add_shown(struct session_rows *rows, double time, const json_t *controls)
 {
     begin(rows, "INSERT OR REPLACE INTO shown_camera VALUES (?,?,?,?,?)", time);
     put_controls(rows, "INSERT OR REPLACE INTO other_shown_controls VALUES (?,?,?,?)", time,
                  controls);
-}
-
-void rows_add_shown(struct session_rows *rows, double time, const double value[AXIS_COUNT])
-{
-    json_t *controls = camera_to_json(&(struct camera){AXIS_COUNT, axis_names}, value);
-    rows_add_shown_controls(rows, time, controls);
-    json_decref(controls);
 }
 
 void rows_start_trial(struct session_rows *rows, int64_t trial, double time, const char *name,

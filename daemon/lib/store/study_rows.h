@@ -30,7 +30,7 @@ json_t *study_rows_enrolments(sqlite3 *database, struct problem *problem);
 /* `study_log`, by enrolment and in order. */
 json_t *study_rows_entries(sqlite3 *database, struct problem *problem);
 /* Each study's newest adaptive trials: `enrolment`, `session`, `trial`, `uses`, and `track` as
- * JSON text. */
+ * JSON text: a list of {time, CONTROL...}. */
 json_t *study_rows_donors(sqlite3 *database, struct problem *problem);
 /* The station's newest log entry, if any: `session`, `enrolment`, `idle_s` since anything
  * happened, and the session's `baseline` as JSON text. */

@@ -10,10 +10,11 @@
 #include "daemon/lib/os/places.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
+#include "proto/json/fields.h"
 #include "proto/json/file.h"
 
 #define STEP_LONGEST_S 3600.0
-#define CAMERA_LARGEST 1e9
+#define LEVEL_MOST 1e9
 
 enum part {
     PART_STUDY,
@@ -24,6 +25,8 @@ enum part {
 };
 
 static const char *const part_names[PART_COUNT] = {"study", "text", "condition", "question"};
+
+static const char *const condition_keys[] = {"camera", "goal", "game"};
 
 struct reading {
     struct study *study;
@@ -141,22 +144,32 @@ static int read_wording(struct reading *reading, struct section *section)
     return section ? section_refuse_unknown(section, reading->problem) : 0;
 }
 
+/* Any key that a condition does not have itself names a control. */
 static int read_level(struct reading *reading, struct section *section, struct condition *condition,
-                      int axis)
+                      const struct setting *setting)
 {
-    const char *key = axis_names[axis], *text = section_text(section, key);
-    if (!text)
+    const char *key = setting->key, *text = setting->value;
+    int level = name_find(text, level_names, LEVEL_NUMBER);
+    bool is_level = level >= 0 || (*text && strchr("+-.0123456789", *text));
+    if (section_knows(section, key) ||
+        (!is_level && name_nearest(key, condition_keys, COUNT_OF(condition_keys))))
         return 0;
     if (condition->arm != ARM_FIXED)
-        return refuse(reading, section, key, "only a fixed camera has one");
-    int level = name_find(text, level_names, LEVEL_NUMBER);
-    condition->level[axis] = level < 0 ? LEVEL_NUMBER : (enum level)level;
-    if (level >= 0)
-        return 0;
-    if (isalpha((unsigned char)text[0]))
-        return refuse(reading, section, key, "must be low, high, home or a number");
-    return section_number(section, key, -CAMERA_LARGEST, CAMERA_LARGEST, &condition->number[axis],
-                          reading->problem);
+        return refuse(reading, section, key, "only a fixed camera sets controls");
+    if (!is_level)
+        return refuse(reading, section, key, "a control must be low, high, home or a number");
+    if (condition->level_count == CONTROLS_MOST)
+        return refuse(reading, section, key, "a station has at most 16 controls");
+    struct control_level *added = &condition->levels[condition->level_count++];
+    added->level = level < 0 ? LEVEL_NUMBER : (enum level)level;
+    added->line = setting->line;
+    section_text(section, key);
+    if (copy_name(key, added->control, reading->problem) ||
+        control_name_check(added->control, reading->problem))
+        return section_blame(section, key, reading->problem);
+    return level >= 0 ? 0
+                      : section_number(section, key, -LEVEL_MOST, LEVEL_MOST, &added->number,
+                                       reading->problem);
 }
 
 static int read_condition(struct reading *reading, struct section *section, const char *name)
@@ -170,13 +183,15 @@ static int read_condition(struct reading *reading, struct section *section, cons
     if (section_choice(section, "camera", arm_names, ARM_COUNT, &arm, reading->problem))
         return -1;
     condition->arm = (enum arm)arm;
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        if (read_level(reading, section, condition, axis))
-            return -1;
     condition->goal = text_copy(section_text(section, "goal"));
     if (condition->goal && arm != ARM_ADAPTIVE)
         return refuse(reading, section, "goal", "needs camera = adaptive");
-    return read_settings(reading, section, &condition->settings);
+    if (read_settings(reading, section, &condition->settings))
+        return -1;
+    for (size_t i = 0; i < section->count; i++)
+        if (read_level(reading, section, condition, &section->settings[i]))
+            return -1;
+    return 0;
 }
 
 static int read_question(struct reading *reading, struct section *section, const char *name)
@@ -293,6 +308,7 @@ struct study *study_parse(const char *path, const char *text, struct problem *pr
 {
     struct reading reading = {.study = allocate(1, sizeof(struct study)), .problem = problem};
     struct sections sections = {0};
+    reading.study->path = text_copy(path);
     reading.study->source = text_copy(text);
     bool failed = check_encoding(path, text, problem) ||
                   sections_parse(path, text, &sections, problem) ||
@@ -327,7 +343,25 @@ struct study *study_load(const char *name, struct problem *problem)
     return study;
 }
 
-int study_check_goals(const struct study *study, const json_t *setup, struct problem *problem)
+static int check_level(const struct study *study, const struct control_level *level,
+                       const struct controls *controls, json_t *warnings, struct problem *problem)
+{
+    if (controls_find(controls, level->control) >= 0)
+        return 0;
+    const char *names[CONTROLS_MOST + COUNT_OF(condition_keys)];
+    size_t count = controls_names(controls, names);
+    memcpy((void *)(names + count), (const void *)condition_keys, sizeof condition_keys);
+    const char *nearest = name_nearest(level->control, names, count + COUNT_OF(condition_keys));
+    if (nearest)
+        return problem_set(problem, "%s:%d: unknown key '%s'; did you mean '%s'?", study->path,
+                           level->line, level->control, nearest);
+    problem_set(problem, "%s:%d: '%s' is not among the station's controls%s", study->path,
+                level->line, level->control, warnings ? ", so the game must declare it" : "");
+    return warnings ? json_array_append_new(warnings, json_text(problem->text)) : -1;
+}
+
+int study_check(const struct study *study, const json_t *setup, json_t *warnings,
+                struct problem *problem)
 {
     struct engine *engine = engine_create();
     int status = change_apply(engine, "setup", setup, problem);
@@ -337,6 +371,9 @@ int study_check_goals(const struct study *study, const json_t *setup, struct pro
         if (goal && change_apply(engine, "goal", goal, problem))
             status = problem_prefix(problem, "[condition %s]: ", condition->name);
         json_decref(goal);
+        for (size_t k = 0; !status && k < condition->level_count; k++)
+            status = check_level(study, &condition->levels[k], &engine_setup(engine)->controls,
+                                 warnings, problem);
     }
     engine_destroy(engine);
     return status;

@@ -10,5 +10,8 @@
 struct study *study_load(const char *name, struct problem *problem);
 struct study *study_parse(const char *path, const char *text, struct problem *problem);
 
-/* Whether each goal suits a station with this `setup` change. */
-int study_check_goals(const struct study *study, const json_t *setup, struct problem *problem);
+/* Whether each condition suits a station with this `setup` change. A game may yet declare a control
+ * that the station lacks, so unless it looks misspelt that only adds to the list `warnings`. With
+ * NULL for that it fails too. */
+int study_check(const struct study *study, const json_t *setup, json_t *warnings,
+                struct problem *problem);

@@ -8,6 +8,7 @@
 #include "daemon/lib/session/participant.h"
 #include "daemon/lib/store/row.h"
 #include "daemon/lib/store/study_rows.h"
+#include "daemon/lib/study/track.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
 
@@ -290,8 +291,11 @@ static void take_entry(struct roster *roster, const json_t *row)
 static void take_donor(struct roster *roster, const json_t *row)
 {
     const struct enrolment *enrolment = roster_by_session(roster, row_integer(row, "enrolment"));
-    json_t *track = json_loads(text(row, "track"), 0, NULL);
-    if (enrolment && json_array_size(track))
+    json_t *points = json_loads(text(row, "track"), 0, NULL), *track = json_object();
+    for (size_t i = 0; i < json_array_size(points); i++)
+        track_add(track, json_array_get(points, i));
+    json_decref(points);
+    if (enrolment && json_object_size(track))
         roster_add_donor(roster, enrolment,
                          (struct trial_key){row_integer(row, "session"), row_integer(row, "trial")},
                          json_incref(track), row_integer(row, "uses"));

@@ -7,6 +7,7 @@
 #include "daemon/lib/os/monotonic.h"
 #include "daemon/lib/store/study_rows.h"
 #include "daemon/lib/study/runner_private.h"
+#include "daemon/lib/study/track.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
 #include "proto/json/fields.h"
@@ -65,14 +66,16 @@ void runner_log(struct runner *runner, struct enrolment *enrolment, struct entry
                        entry.trial, entry.donor.session, entry.donor.number, entry.adaptive});
 }
 
-/* NULL is the home camera. */
-static void fix_camera(struct runner *runner, const struct condition *condition)
+static const struct controls *controls_of(const struct runner *runner)
 {
-    json_t *setup = engine_describe(runner->host.session->engine);
-    struct problem unused;
-    change(runner, "fixed", condition_fixed_camera(condition, json_object_get(setup, "ranges")),
-           &unused);
-    json_decref(setup);
+    return &engine_setup(runner->host.session->engine)->controls;
+}
+
+/* NULL is the home camera. */
+static int fix_camera(struct runner *runner, const struct condition *condition,
+                      struct problem *problem)
+{
+    return change(runner, "fixed", condition_fixed_camera(condition, controls_of(runner)), problem);
 }
 
 /* The updates that a silent sensor has not caused, up to `time`. */
@@ -95,7 +98,7 @@ static void close_trial(struct runner *runner, double time, const char *spoiled_
     session_end_trial(runner->host.session, time, spoiled_because, all);
     json_decref(all);
     runner->trial_open = false;
-    if (!spoiled_because && json_array_size(runner->track))
+    if (!spoiled_because && json_object_size(runner->track))
         roster_add_donor(runner->roster, runner->enrolment,
                          runner->enrolment->steps[runner->index].trial, json_incref(runner->track),
                          0);
@@ -130,8 +133,11 @@ void runner_enter(struct runner *runner, const char *repeat_reason)
     struct step step = current(runner);
     /* The game is on screen before it begins, and must not hint at its arm if blinded. */
     bool preview = step.kind == STEP_PLAY && !runner->study->blinded;
-    fix_camera(runner,
-               preview ? study_camera(runner->study, runner->enrolment->slot, step.game) : NULL);
+    struct problem unused;
+    if (!preview ||
+        fix_camera(runner, study_camera(runner->study, runner->enrolment->slot, step.game),
+                   &unused))
+        fix_camera(runner, NULL, &unused);
     runner->host.session->blinded = false;
     if (step.kind == STEP_DONE) {
         runner_log(runner, runner->enrolment, (struct entry){.action = ACTION_FINISH});
@@ -164,10 +170,11 @@ static int wrong_kind(const struct runner *runner, const char *what, struct prob
 static int set_arm(struct runner *runner, const struct condition *camera, struct entry *entry,
                    struct problem *problem)
 {
-    if (camera->arm == ARM_FIXED) {
-        fix_camera(runner, camera);
-        return 0;
-    }
+    if (camera->arm == ARM_FIXED)
+        return fix_camera(runner, camera, problem)
+                   ? problem_prefix(problem,
+                                    "the condition sets a control that the station lacks: ")
+                   : 0;
     if (camera->arm == ARM_ADAPTIVE) {
         entry->adaptive = true;
         if (camera->goal && change(runner, "goal", json_string(camera->goal), problem))
@@ -179,7 +186,7 @@ static int set_arm(struct runner *runner, const struct condition *camera, struct
         return problem_set(problem, "no other participant has played an adaptive game to copy");
     donor->uses++;
     entry->donor = donor->trial;
-    return change(runner, "track", json_incref(donor->track), problem);
+    return change(runner, "track", track_change(donor->track, controls_of(runner)), problem);
 }
 
 static int open_trial(struct runner *runner, double time, struct entry *entry,
@@ -201,7 +208,7 @@ static int open_trial(struct runner *runner, double time, struct entry *entry,
         session_start_trial(runner->host.session, time, NULL, condition->name, data)->number;
     json_decref(data);
     runner->trial_open = true;
-    runner->track = entry->adaptive ? json_array() : NULL;
+    runner->track = entry->adaptive ? json_object() : NULL;
     runner->track_due = time;
     runner->updates = runner->steered = 0;
     return 0;
@@ -337,9 +344,10 @@ void runner_update(struct runner *runner, const struct update *update)
     runner->steered += update->state == CAMERA_ADAPTING;
     double age_s = update->time - runner->began;
     if (update->time >= runner->track_due && age_s < TRACK_OVERRUN * length_s(runner)) {
-        const double *value = update->camera.value;
-        json_array_append_new(runner->track, json_pack("[ffff]", age_s, value[AXIS_DISTANCE],
-                                                       value[AXIS_HEIGHT], value[AXIS_COHERENCE]));
+        json_t *point = camera_to_json(&update->camera, update->camera.value);
+        json_object_set_new(point, "time", json_real(age_s));
+        track_add(runner->track, point);
+        json_decref(point);
         runner->track_due = update->time + TRACK_STEP_S;
     }
 }

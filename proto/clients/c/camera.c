@@ -79,41 +79,80 @@ static double smoothing_of(double coherence)
     return coherence > 0 ? -0.2 / log(fmin(coherence, 0.99)) : 0;
 }
 
-/* The newest message, or NULL if it is stale. */
-static const struct affect_message *take_news(struct affect *client, double home[AXES])
+/* With the lock held. The count of controls if there is none of that name. */
+static size_t find_control(const struct affect *client, const char *name)
+{
+    size_t index = 0;
+    while (index < client->control_count && strcmp(client->controls[index].name, name) != 0)
+        index++;
+    return index;
+}
+
+/* With the lock held. */
+static void note_control(struct affect *client, const char *name, double home, bool replace)
+{
+    size_t index = find_control(client, name);
+    bool known = index < client->control_count;
+    if (!(fabs(home) < VALUE_MOST) || index == CONTROLS_MOST || (known && !replace) ||
+        strlen(name) >= CONTROL_NAME_SIZE)
+        return;
+    memcpy(client->controls[index].name, name, strlen(name) + 1);
+    client->controls[index].home = home;
+    client->control_count += !known;
+}
+
+void camera_set_home(struct affect *client, const char *name, double home)
+{
+    pthread_mutex_lock(&client->lock);
+    note_control(client, name, home, true);
+    pthread_mutex_unlock(&client->lock);
+}
+
+/* With the lock held. The newest message, or NULL if it is stale. */
+static const json_t *take_news(struct affect *client)
 {
     struct view *view = &client->view;
-    pthread_mutex_lock(&client->lock);
     if (client->unseen) {
         json_decref(view->message);
         view->message = client->unseen;
         client->unseen = NULL;
+        const char *name;
+        const json_t *value;
+        json_object_foreach (json_object_get(view->message, "controls"), name, value)
+            note_control(client, name, affect_number(as_message(value), ""), false);
     }
-    bool live = wire_now() - client->heard < WIRE_SILENCE_S;
-    memcpy(home, client->home, sizeof client->home);
-    pthread_mutex_unlock(&client->lock);
-    return live ? as_message(view->message) : NULL;
+    return wire_now() - client->heard < WIRE_SILENCE_S ? view->message : NULL;
+}
+
+/* With the lock held. Moves each control by `share` of its way to the message's value, or home. */
+static void ease_controls(struct affect *client, const json_t *message, double share)
+{
+    struct view *view = &client->view;
+    for (size_t i = 0; i < client->control_count; i++) {
+        const struct control *control = &client->controls[i];
+        const json_t *values = i < AXES ? message : json_object_get(message, "controls");
+        double sent = affect_number(as_message(json_object_get(values, control->name)), "");
+        double before = i < view->count ? view->value[i] : control->home;
+        view->value[i] =
+            before + ((fabs(sent) < VALUE_MOST ? sent : control->home) - before) * share;
+    }
+    view->count = client->control_count;
 }
 
 void camera_advance(struct affect *client, double seconds)
 {
     struct view *view = &client->view;
-    double target[AXES];
-    const struct affect_message *message = take_news(client, target);
-    if (!view->begun)
-        memcpy(view->value, target, sizeof target);
-    view->begun = true;
-
-    double smoothing = smoothing_of(target[AFFECT_COHERENCE]), ease = HOME_EASE_S;
+    pthread_mutex_lock(&client->lock);
+    const json_t *news = take_news(client);
+    const struct affect_message *message = as_message(news);
+    double smoothing = smoothing_of(client->controls[AFFECT_COHERENCE].home), ease = HOME_EASE_S;
     if (message) {
-        for (int axis = 0; axis < AXES; axis++)
-            target[axis] = affect_number(message, affect_axis_names[axis]);
         smoothing = affect_number(message, "smoothing");
         ease = view->live_s >= REJOIN_S ? smoothing : fmax(smoothing, REJOIN_EASE_S);
     }
+    ease_controls(client, news, blend(seconds, ease));
+    pthread_mutex_unlock(&client->lock);
     view->live_s = message ? view->live_s + seconds : 0;
-    for (int axis = 0; axis < AXES; axis++)
-        view->value[axis] += (target[axis] - view->value[axis]) * blend(seconds, ease);
     view->camera = (struct affect_camera){
         .distance = view->value[AFFECT_DISTANCE],
         .height = view->value[AFFECT_HEIGHT],
@@ -121,5 +160,17 @@ void camera_advance(struct affect *client, double seconds)
         .blend = blend(seconds, smoothing),
         .state = message ? state_of(message) : AFFECT_DISCONNECTED,
         .message = message,
+        .tension = affect_number(message, "estimates.tension"),
     };
+}
+
+double affect_control(struct affect *client, const char *name)
+{
+    pthread_mutex_lock(&client->lock);
+    size_t index = find_control(client, name ? name : "");
+    double value = index < client->view.count      ? client->view.value[index]
+                   : index < client->control_count ? client->controls[index].home
+                                                   : NAN;
+    pthread_mutex_unlock(&client->lock);
+    return value;
 }

@@ -1,19 +1,15 @@
 #include "client.h"
 
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
 #define RETRY_S 0.25
 #define WAIT_MOST_S 86400
 
 bool client_wait(struct affect *client, double deadline)
 {
-    struct timespec until = {(time_t)deadline, (long)((deadline - floor(deadline)) * 1e9)};
-    return pthread_cond_clockwait(&client->changed, &client->lock, CLOCK_MONOTONIC, &until) == 0;
+    return system_wait(&client->changed, &client->lock, deadline);
 }
 
 bool client_sleep(struct affect *client, double seconds)
@@ -63,13 +59,18 @@ static bool link_start(struct link *link, int port)
     }
     link->wire = WIRE_NEW(link->client->cancel, WIRE_SILENCE_S);
     link_set_problem(link, "connecting");
-    /* The game's signals are not for this thread. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    link->started = pthread_create(&link->thread, NULL, link_run, link) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    link->started = system_start_thread(&link->thread, link_run, link);
     return link->started;
+}
+
+static bool name_run(char run[RUN_NAME_SIZE])
+{
+    unsigned char bytes[RUN_NAME_SIZE / 2];
+    if (!system_random(bytes, sizeof bytes))
+        return false;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        snprintf(run + 2 * i, 3, "%02x", bytes[i]);
+    return true;
 }
 
 struct affect *affect_open_ports(const char *host, const char *station, const char *token,
@@ -82,18 +83,20 @@ struct affect *affect_open_ports(const char *host, const char *station, const ch
         .host = strdup(host ? host : "127.0.0.1"),
         .station = strdup(station ? station : "p1"),
         .token = strdup(token ? token : ""),
-        .cancel = eventfd(0, EFD_CLOEXEC),
+        .cancel = system_flag_open(),
         .camera_link = {client, WIRE_SUB, camera_serve},
         .request_link = {client, WIRE_REQ, conversation_serve},
         .conversation.ranges = json_object(),
-        .view.shown_time = -INFINITY,
+        .view = {.shown_time = -INFINITY, .inputs = json_object(), .inputs_time = -INFINITY},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
-        .home = {4.25, 10.5, 0.18},
+        .controls = {{"distance", 4.25}, {"height", 10.5}, {"coherence", 0.18}},
+        .control_count = AXES,
         .heard = -INFINITY,
     };
     if (client->host && client->station && client->token && client->cancel >= 0 &&
-        client->conversation.ranges && link_start(&client->camera_link, camera_port) &&
+        client->conversation.ranges && client->view.inputs && name_run(client->run) &&
+        link_start(&client->camera_link, camera_port) &&
         link_start(&client->request_link, game_port))
         return client;
     affect_close(client, 0);
@@ -114,7 +117,7 @@ static void stop_threads(struct affect *client, double seconds)
     client->closing = true;
     pthread_cond_broadcast(&client->changed);
     pthread_mutex_unlock(&client->lock);
-    eventfd_write(client->cancel, 1);
+    system_flag_raise(client->cancel);
     if (client->camera_link.started)
         pthread_join(client->camera_link.thread, NULL);
     if (client->request_link.started)
@@ -125,6 +128,7 @@ size_t affect_close(struct affect *client, double seconds)
 {
     if (!client)
         return 0;
+    inputs_send(client, true);
     stop_threads(client, seconds);
     size_t unsent = client->waiting.count;
     request_list_free(&client->waiting);
@@ -132,8 +136,10 @@ size_t affect_close(struct affect *client, double seconds)
     json_decref(client->conversation.ranges);
     json_decref(client->view.message);
     json_decref(client->unseen);
-    if (client->cancel >= 0)
-        close(client->cancel);
+    json_decref(client->view.inputs);
+    system_close(client->cancel);
+    pthread_cond_destroy(&client->changed);
+    pthread_mutex_destroy(&client->lock);
     free(client->host);
     free(client->station);
     free(client->token);
@@ -144,6 +150,7 @@ size_t affect_close(struct affect *client, double seconds)
 const struct affect_camera *affect_update(struct affect *client, double seconds)
 {
     queue_report_replies(client);
+    inputs_send(client, false);
     camera_advance(client, seconds > 0 ? seconds : 0);
     return &client->view.camera;
 }

@@ -6,7 +6,7 @@
 
 #include "client.h"
 
-#define HEARTBEAT_S 2.0
+#define HEARTBEAT_S 1.0
 #define RESEND_S 0.1
 #define FIRST_CLOCK_READINGS 5
 #define CLOCK_DRIFT 1e-4
@@ -69,19 +69,23 @@ static int read_clock(struct link *link)
     return status;
 }
 
+/* Notes each control's home, and what to send on the next connection. */
 static void adopt_ranges(struct affect *client, const json_t *body, const json_t *reply)
 {
-    for (int axis = 0; axis < AXES; axis++) {
-        const char *name = affect_axis_names[axis];
-        const json_t *range = json_object_get(json_object_get(reply, "ranges"), name);
-        double home = affect_number(as_message(range), "home");
-        if (!(fabs(home) < VALUE_MOST))
-            continue;
+    struct conversation *talk = &client->conversation;
+    bool declares = json_object_get(body, "controls") && json_object_get(reply, "controls");
+    json_t *ranges = json_object_get(reply, declares || talk->declared ? "controls" : "ranges");
+    json_t *range;
+    if (declares) {
+        talk->declared = true;
+        json_object_clear(talk->ranges);
+        body = ranges;
+    }
+    const char *name;
+    json_object_foreach (ranges, name, range) {
+        camera_set_home(client, name, affect_number(as_message(range), "home"));
         if (json_object_get(body, name))
-            json_object_set_new(client->conversation.ranges, name, json_deep_copy(range));
-        pthread_mutex_lock(&client->lock);
-        client->home[axis] = home;
-        pthread_mutex_unlock(&client->lock);
+            json_object_set_new(talk->ranges, name, json_deep_copy(range));
     }
 }
 
@@ -92,8 +96,11 @@ static int introduce(struct link *link)
     for (int i = 0; i < FIRST_CLOCK_READINGS; i++)
         if (read_clock(link) < 0)
             return -1;
-    json_t *ranges = json_incref(client->conversation.ranges);
-    json_t *reply = exchange(link, request_body(client, "ranges", ranges));
+    json_t *ranges = client->conversation.ranges;
+    json_t *reply =
+        exchange(link, client->conversation.declared
+                           ? request_body(client, "controls", json_pack("{sO}", "controls", ranges))
+                           : request_body(client, "ranges", json_incref(ranges)));
     if (!reply)
         return -1;
     bool unusable =
@@ -118,7 +125,7 @@ static int deliver(struct link *link, struct request *request, bool patient)
         client_sleep(client, RESEND_S);
         return 0;
     }
-    if (has_text(request->body, "op", "ranges"))
+    if (has_text(request->body, "op", "ranges") || has_text(request->body, "op", "controls"))
         adopt_ranges(client, request->body, reply);
     request->reply = reply;
     queue_finish_first(client);

@@ -35,3 +35,8 @@ char *affect_json(const struct affect_message *message)
 {
     return json_dumps((const json_t *)message, JSON_COMPACT | JSON_REAL_PRECISION(15));
 }
+
+void affect_free(char *text)
+{
+    free(text);
+}

@@ -1,7 +1,6 @@
 /* Requests on their way to the daemon, and replies on their way to the game. */
 #include <stdlib.h>
 #include <string.h>
-#include <uuid.h>
 
 #include "client.h"
 
@@ -32,14 +31,13 @@ void request_list_free(struct request_list *list)
     *list = (struct request_list){0};
 }
 
-json_t *request_body(const struct affect *client, const char *op, json_t *fields)
+json_t *request_body(struct affect *client, const char *op, json_t *fields)
 {
-    uuid_t random;
-    char id[UUID_STR_LEN];
-    uuid_generate_random(random);
-    uuid_unparse(random, id);
-    json_t *body = json_pack("{si ss ss ss ss*}", "v", 1, "id", id, "op", op, "station",
-                             client->station, "token", client->token[0] ? client->token : NULL);
+    char id[2 * RUN_NAME_SIZE];
+    snprintf(id, sizeof id, "%s-%llu", client->run, atomic_fetch_add(&client->last_id, 1));
+    json_t *body =
+        json_pack("{si ss ss ss ss ss*}", "v", 1, "id", id, "op", op, "station", client->station,
+                  "client", client->run, "token", client->token[0] ? client->token : NULL);
     json_object_update_missing_new(body, fields);
     return body;
 }
@@ -47,8 +45,8 @@ json_t *request_body(const struct affect *client, const char *op, json_t *fields
 /* These leave half of the queue to requests that must not be lost. */
 static bool is_expendable(const char *op)
 {
-    static const char *const ops[] = {"clock",  "stations",   "shown",  "study_step",
-                                      "affect", "membership", "predict"};
+    static const char *const ops[] = {"clock",      "stations", "shown",      "input",
+                                      "study_step", "affect",   "membership", "predict"};
     for (size_t i = 0; i < sizeof ops / sizeof *ops; i++)
         if (strcmp(op, ops[i]) == 0)
             return true;
@@ -128,7 +126,9 @@ void queue_report_replies(struct affect *client)
     for (const struct request *each = answered.first; each && handler; each = each->next) {
         const struct affect_message *message = as_message(each->reply);
         const char *op = affect_text(as_message(each->body), "op");
-        if (strcmp(op, "shown") != 0)
+        bool refused = affect_text(message, "error.code");
+        bool ticketless = strcmp(op, "input") == 0 || strcmp(op, "samples") == 0;
+        if (strcmp(op, "shown") != 0 && (refused || !ticketless))
             handler(context,
                     &(struct affect_reply){each->ticket, op, affect_text(message, "error.code"),
                                            affect_text(message, "error.message"), message});

@@ -1,10 +1,18 @@
 /* One function for each of a game's requests. */
 #include <math.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include "client.h"
 
 #define SHOWN_EVERY_S 0.25
+/* Changed inputs are sent soon, and all are repeated so that the daemon knows that they still hold.
+ */
+#define INPUTS_EVERY_S 0.1
+#define INPUTS_AGAIN_S 1.0
+/* They are no use late, so inputs and samples do not join a longer queue than this. */
+#define BEHIND_MOST 16
+#define PACKET_MOST_BYTES 512
 #define BAD_JSON "fields and data must be JSON objects"
 
 /* NULL, which "o*" leaves out, unless it is finite. */
@@ -88,36 +96,163 @@ affect_ticket affect_goal(struct affect *client, const char *goal)
     return post(client, "goal", NULL, "{ss}", "goal", goal);
 }
 
-static affect_ticket post_range(struct affect *client, enum affect_axis axis, json_t *range)
+/* Where a control is shown until the daemon has answered. */
+static void guess_home(struct affect *client, const char *name, const json_t *given)
 {
-    if ((unsigned)axis < AXES)
-        return post(client, "ranges", NULL, "{so}", affect_axis_names[axis], range);
+    double low = affect_number(as_message(given), "low"),
+           high = affect_number(as_message(given), "high");
+    bool is_axis = false;
+    for (int axis = 0; axis < AXES; axis++)
+        is_axis |= strcmp(name, affect_axis_names[axis]) == 0;
+    if (!is_axis || !isnan(low + high))
+        camera_set_home(client, name, ((isnan(low) ? 0 : low) + (isnan(high) ? 1 : high)) / 2);
+    camera_set_home(client, name, affect_number(as_message(given), "home"));
+}
+
+affect_ticket affect_declare_controls(struct affect *client, const char *controls)
+{
+    json_t *parsed = json_loads(controls, 0, NULL), *given;
+    if (!parsed)
+        return queue_add(client, "controls", NULL, "the controls must be a JSON object");
+    const char *name;
+    json_object_foreach (parsed, name, given)
+        guess_home(client, name, given);
+    return post(client, "controls", NULL, "{so}", "controls", parsed);
+}
+
+static const char *axis_name(enum affect_axis axis)
+{
+    return (unsigned)axis < AXES ? affect_axis_names[axis] : NULL;
+}
+
+static affect_ticket post_range(struct affect *client, const char *control, json_t *range)
+{
+    if (control) {
+        camera_set_home(client, control, affect_number(as_message(range), "home"));
+        return post(client, "ranges", NULL, "{so}", control, range);
+    }
     json_decref(range);
-    return queue_add(client, "ranges", NULL, "there is no such axis");
+    return queue_add(client, "ranges", NULL, "there is no such control");
+}
+
+affect_ticket affect_control_range(struct affect *client, const char *control, double low,
+                                   double high, double home)
+{
+    return post_range(client, control,
+                      json_pack("{so* so* so*}", "low", optional(low), "high", optional(high),
+                                "home", optional(home)));
+}
+
+affect_ticket affect_control_limits(struct affect *client, const char *control, double min,
+                                    double max)
+{
+    return post_range(client, control,
+                      json_pack("{so* so*}", "min", optional(min), "max", optional(max)));
 }
 
 affect_ticket affect_range(struct affect *client, enum affect_axis axis, double low, double high,
                            double home)
 {
-    pthread_mutex_lock(&client->lock);
-    if ((unsigned)axis < AXES && fabs(home) < VALUE_MOST)
-        client->home[axis] = home;
-    pthread_mutex_unlock(&client->lock);
-    return post_range(client, axis,
-                      json_pack("{so* so* so*}", "low", optional(low), "high", optional(high),
-                                "home", optional(home)));
+    return affect_control_range(client, axis_name(axis), low, high, home);
 }
 
 affect_ticket affect_limits(struct affect *client, enum affect_axis axis, double min, double max)
 {
-    return post_range(client, axis,
-                      json_pack("{so* so*}", "min", optional(min), "max", optional(max)));
+    return affect_control_limits(client, axis_name(axis), min, max);
+}
+
+void affect_input(struct affect *client, const char *name, double value)
+{
+    struct view *view = &client->view;
+    const json_t *before = json_object_get(view->inputs, name);
+    if (json_is_number(before) ? json_number_value(before) == value : !isfinite(value))
+        return;
+    view->inputs_changed |=
+        json_object_set_new(view->inputs, name, isfinite(value) ? json_real(value) : json_null()) ==
+        0;
+}
+
+void inputs_send(struct affect *client, bool last)
+{
+    struct view *view = &client->view;
+    double now = wire_now();
+    double spacing_s = !view->inputs_changed ? (last ? INFINITY : INPUTS_AGAIN_S)
+                       : last                ? 0
+                                             : INPUTS_EVERY_S;
+    if (!json_object_size(view->inputs) || now - view->inputs_time < spacing_s ||
+        affect_queued(client) >= BEHIND_MOST)
+        return;
+    view->inputs_time = now;
+    view->inputs_changed = false;
+    post(client, "input", NULL, "{so}", "values", json_deep_copy(view->inputs));
+    const char *name;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe (view->inputs, next, name, value) {
+        if (json_is_null(value))
+            json_object_del(view->inputs, name);
+    }
+}
+
+static bool keeps_up(struct affect *client)
+{
+    pthread_mutex_lock(&client->lock);
+    bool ready = !client->request_link.problem[0] && client->waiting.count < BEHIND_MOST;
+    pthread_mutex_unlock(&client->lock);
+    return ready;
+}
+
+static json_t *list_numbers(const double *values, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, isfinite(values[i]) ? json_real(values[i]) : json_null());
+    return list;
+}
+
+void affect_samples(struct affect *client, const double *times, size_t count,
+                    const struct affect_signal *signals, size_t signal_count)
+{
+    if (!keeps_up(client))
+        return;
+    json_t *columns = json_pack("{so}", "time", list_numbers(times, count));
+    for (size_t i = 0; i < signal_count; i++)
+        json_object_set_new(columns, signals[i].name, list_numbers(signals[i].values, count));
+    post(client, "samples", NULL, "o", columns);
+}
+
+void affect_heart_packet(struct affect *client, const void *packet, size_t size)
+{
+    char hex[2 * PACKET_MOST_BYTES + 1] = "";
+    for (size_t i = 0; i < size && i < PACKET_MOST_BYTES; i++)
+        snprintf(hex + 2 * i, 3, "%02x", ((const unsigned char *)packet)[i]);
+    if (keeps_up(client))
+        post(client, "samples", NULL, "{s[f] s[s]}", "time", wire_now(), "packet", hex);
+}
+
+/* NULL unless every name is text and every number finite. */
+static json_t *name_values(const char *const *names, const double *values, size_t count)
+{
+    json_t *named = json_object();
+    for (size_t i = 0; i < count; i++) {
+        if (json_object_set_new(named, names[i], json_real(values[i])) < 0) {
+            json_decref(named);
+            return NULL;
+        }
+    }
+    return named;
+}
+
+affect_ticket affect_fix_controls(struct affect *client, const char *const *names,
+                                  const double *values, size_t count)
+{
+    return post(client, "fixed", NULL, "{so}", "camera", name_values(names, values, count));
 }
 
 affect_ticket affect_fix(struct affect *client, double distance, double height, double coherence)
 {
-    return post(client, "fixed", NULL, "{s{sf sf sf}}", "camera", "distance", distance, "height",
-                height, "coherence", coherence);
+    return affect_fix_controls(client, affect_axis_names, (double[]){distance, height, coherence},
+                               AXES);
 }
 
 affect_ticket affect_adapt(struct affect *client)
@@ -135,14 +270,19 @@ affect_ticket affect_pause(struct affect *client, bool paused)
     return post(client, "hold", NULL, "{sb sb}", "hold", paused, "pause", true);
 }
 
-void affect_shown(struct affect *client, double distance, double height, double coherence)
+void affect_shown_controls(struct affect *client, const char *const *names, const double *values,
+                           size_t count)
 {
     double now = wire_now();
     if (now - client->view.shown_time < SHOWN_EVERY_S)
         return;
     client->view.shown_time = now;
-    post(client, "shown", NULL, "{sf sf sf}", "distance", distance, "height", height, "coherence",
-         coherence);
+    post(client, "shown", NULL, "o", name_values(names, values, count));
+}
+
+void affect_shown(struct affect *client, double distance, double height, double coherence)
+{
+    affect_shown_controls(client, affect_axis_names, (double[]){distance, height, coherence}, AXES);
 }
 
 affect_ticket affect_sim_arousal(struct affect *client, double offset)

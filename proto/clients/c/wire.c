@@ -1,21 +1,15 @@
 #include "wire.h"
 
-#include <endian.h>
 #include <errno.h>
 #include <math.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <poll.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <time.h>
-#include <unistd.h>
+
+#include "system.h"
 
 /* Room for the status of a thousand stations. */
 #define MESSAGE_MOST (16u << 20)
@@ -42,7 +36,8 @@ int wire_fail(struct wire *wire, int error, const char *format, ...)
 
 static int fail_with(struct wire *wire, int error)
 {
-    return wire_fail(wire, error, "%s", error == ETIMEDOUT ? "no answer" : strerror(error));
+    return wire_fail(wire, error, "%s",
+                     error == ETIMEDOUT ? "no answer" : system_error_text(error));
 }
 
 static int await(struct wire *wire, short events, double deadline)
@@ -50,11 +45,16 @@ static int await(struct wire *wire, short events, double deadline)
     struct pollfd watched[] = {{wire->socket, events, 0}, {wire->cancel, POLLIN, 0}};
     int ready;
     do
-        ready = poll(watched, 2, (int)ceil(fmax(deadline - wire_now(), 0) * 1000));
-    while (ready < 0 && errno == EINTR);
+        ready = system_poll(watched, 2, (int)ceil(fmax(deadline - wire_now(), 0) * 1000));
+    while (ready < 0 && !system_error());
     if (ready <= 0)
-        return fail_with(wire, ready < 0 ? errno : ETIMEDOUT);
-    return watched[1].revents ? fail_with(wire, ECANCELED) : 0;
+        return fail_with(wire, ready < 0 ? system_error() : ETIMEDOUT);
+    if (watched[1].revents)
+        return fail_with(wire, ECANCELED);
+    int error = 0;
+    if (watched[0].revents & (POLLERR | POLLHUP))
+        getsockopt(wire->socket, SOL_SOCKET, SO_ERROR, (char *)&error, &(socklen_t){sizeof error});
+    return error ? fail_with(wire, error) : 0;
 }
 
 static int send_all(struct wire *wire, const char *bytes, size_t size, double deadline)
@@ -63,8 +63,8 @@ static int send_all(struct wire *wire, const char *bytes, size_t size, double de
         if (await(wire, POLLOUT, deadline) < 0)
             return -1;
         ssize_t sent = send(wire->socket, bytes, size, MSG_NOSIGNAL);
-        if (sent < 0 && errno != EAGAIN)
-            return fail_with(wire, errno);
+        if (sent < 0 && system_error())
+            return fail_with(wire, system_error());
         if (sent > 0) {
             bytes += sent;
             size -= sent;
@@ -98,8 +98,8 @@ static int fill(struct wire *wire, size_t size, double deadline)
         ssize_t got = recv(wire->socket, wire->received + wire->end, wire->capacity - wire->end, 0);
         if (got == 0)
             return wire_fail(wire, ECONNRESET, "the daemon closed the connection");
-        if (got < 0 && errno != EAGAIN)
-            return fail_with(wire, errno);
+        if (got < 0 && system_error())
+            return fail_with(wire, system_error());
         if (got > 0)
             wire->end += got;
     }
@@ -119,18 +119,17 @@ static int greet(struct wire *wire, enum wire_kind kind, double deadline)
     return 0;
 }
 
-static int connect_to(struct wire *wire, const struct sockaddr *address, socklen_t size,
-                      enum wire_kind kind)
+int wire_connect(struct wire *wire, const struct sockaddr *address, size_t size,
+                 enum wire_kind kind)
 {
     double deadline = wire_now() + wire->timeout_s;
     wire_close(wire);
     wire->header_size = LENGTH_SIZE + (address->sa_family == AF_UNIX);
-    wire->socket = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (wire->socket < 0 || (connect(wire->socket, address, size) < 0 && errno != EINPROGRESS))
-        return fail_with(wire, errno);
+    int error = system_connect(&wire->socket, address, (socklen_t)size);
+    if (error)
+        return fail_with(wire, error);
     if (address->sa_family != AF_UNIX)
-        setsockopt(wire->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    /* A connection that fails later says so to the first send. */
+        setsockopt(wire->socket, IPPROTO_TCP, TCP_NODELAY, (const char *)&(int){1}, sizeof(int));
     return greet(wire, kind, deadline);
 }
 
@@ -139,21 +138,14 @@ int wire_connect_tcp(struct wire *wire, const char *host, const char *port, enum
     struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     int status = getaddrinfo(host, port, &hints, &found);
     if (status != 0)
-        return wire_fail(wire, EHOSTUNREACH, "%s", gai_strerror(status));
+        return wire_fail(wire, EHOSTUNREACH, "%s",
+                         status == EAI_NONAME ? "the name is not known"
+                                              : "the name cannot be looked up");
     status = -1;
     for (const struct addrinfo *each = found; each && status < 0; each = each->ai_next)
-        status = connect_to(wire, each->ai_addr, each->ai_addrlen, kind);
+        status = wire_connect(wire, each->ai_addr, each->ai_addrlen, kind);
     freeaddrinfo(found);
     return status;
-}
-
-int wire_connect_ipc(struct wire *wire, const char *path, enum wire_kind kind)
-{
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    if (strlen(path) >= sizeof address.sun_path)
-        return fail_with(wire, ENAMETOOLONG);
-    memcpy(address.sun_path, path, strlen(path));
-    return connect_to(wire, (const struct sockaddr *)&address, sizeof address, kind);
 }
 
 /* A message that times out half read is still whole at the next call. */
@@ -161,9 +153,9 @@ static int receive_by(struct wire *wire, const char **payload, size_t *size, dou
 {
     if (fill(wire, wire->header_size, deadline) < 0)
         return -1;
-    uint64_t length;
-    memcpy(&length, wire->received + wire->start + wire->header_size - LENGTH_SIZE, LENGTH_SIZE);
-    length = be64toh(length);
+    uint32_t halves[2];
+    memcpy(halves, wire->received + wire->start + wire->header_size - LENGTH_SIZE, LENGTH_SIZE);
+    size_t length = halves[0] ? SIZE_MAX : ntohl(halves[1]);
     if (length > MESSAGE_MOST)
         return wire_fail(wire, EMSGSIZE, "a message is over %u MiB", MESSAGE_MOST >> 20);
     if (fill(wire, wire->header_size + length, deadline) < 0)
@@ -184,13 +176,12 @@ int wire_exchange(struct wire *wire, unsigned tag, const char *request, const ch
 {
     double deadline = wire_now() + wire->timeout_s;
     size_t request_size = strlen(request), total = wire->header_size + TAG_SIZE + request_size;
-    uint64_t length = htobe64(TAG_SIZE + request_size);
-    uint32_t marked = htobe32(tag | 0x80000000u);
+    uint32_t length[2] = {0, htonl(TAG_SIZE + request_size)}, marked = htonl(tag | 0x80000000u);
     char *frame = malloc(total + 1);
     if (!frame)
         return fail_with(wire, ENOMEM);
     frame[0] = 1; /* on ipc; on tcp the length covers it */
-    memcpy(frame + wire->header_size - LENGTH_SIZE, &length, LENGTH_SIZE);
+    memcpy(frame + wire->header_size - LENGTH_SIZE, length, LENGTH_SIZE);
     memcpy(frame + wire->header_size, &marked, TAG_SIZE);
     memcpy(frame + wire->header_size + TAG_SIZE, request, request_size + 1);
     int status = send_all(wire, frame, total, deadline);
@@ -207,8 +198,7 @@ int wire_exchange(struct wire *wire, unsigned tag, const char *request, const ch
 
 void wire_close(struct wire *wire)
 {
-    if (wire->socket >= 0)
-        close(wire->socket);
+    system_close(wire->socket);
     free(wire->received);
     wire->socket = -1;
     wire->received = NULL;

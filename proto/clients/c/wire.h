@@ -11,6 +11,8 @@ enum wire_kind {
     WIRE_REQ = 0x30,
 };
 
+struct sockaddr;
+
 struct wire {
     int cancel;       /* a descriptor that ends every wait once it is readable; or -1 */
     double timeout_s; /* for each call */
@@ -27,7 +29,8 @@ struct wire {
 
 /* These return 0, or -1 with `error` and `cause` set. */
 int wire_connect_tcp(struct wire *wire, const char *host, const char *port, enum wire_kind kind);
-int wire_connect_ipc(struct wire *wire, const char *path, enum wire_kind kind);
+int wire_connect(struct wire *wire, const struct sockaddr *address, size_t size,
+                 enum wire_kind kind);
 /* `*payload` lasts until the next call, and has no NUL after it. */
 int wire_receive(struct wire *wire, const char **payload, size_t *size);
 /* Sends a request, and waits for the reply that repeats `tag`. */

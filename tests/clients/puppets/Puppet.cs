@@ -6,6 +6,7 @@ using System.Threading;
 using System.Threading.Tasks;
 using Affectd;
 using Fields = System.Collections.Generic.Dictionary<string, object>;
+using Values = System.Collections.Generic.Dictionary<string, double>;
 
 /// <summary>A game that does as tests/clients/games.py tells it, through the C# client.</summary>
 static class Puppet
@@ -65,6 +66,23 @@ static class Puppet
                 break;
             case "range": Tell(client.Range(Axis.Distance, 20, 60, number)); break;
             case "fix": Tell(client.Fix(number, 7, 0.2)); break;
+            case "declare":
+                Tell(client.DeclareControls(new ControlRange("height"), new ControlRange("fog", 10, 40, Tension.Rises)));
+                break;
+            case "named":
+                Tell(client.Range("fog", 10, 50, 20), client.Fix(new Values { ["fog"] = 45 }),
+                    client.Request("event", new Fields { ["name"] = "hit", ["vaule"] = 3 }));
+                break;
+            case "fog": client.Shown(new Values { ["fog"] = number }); break;
+            case "input":
+                client.Input("health", number < 0 ? double.NaN : number);
+                client.Input("deaths", 2);
+                break;
+            case "samples":
+                client.Samples(new[] { 1.0, 2 }, ("bvp", new[] { 0.5, double.NaN }), ("sc", new[] { 4, 4.25 }));
+                break;
+            case "packet": client.HeartPacket(new byte[] { 0x16, 0x4D, 0x0A, 0x03 }); break;
+            case "pause": Tell(client.TrialStart(), client.Pause(true)); break;
             case "step": Tell(client.StudyStep()); break;
             case "begin": Tell(client.StudyBegin(text)); break;
             case "done": Tell(client.StudyDone(text, null, new Fields { ["score"] = 7 })); break;
@@ -100,6 +118,8 @@ static class Puppet
             Say(new Fields
             {
                 ["obeyed"] = obeyed,
+                ["fog"] = camera.Controls.ContainsKey("fog") ? camera.Control("fog") : (float?)null,
+                ["tension"] = camera.Tension,
                 ["state"] = camera.State.ToString().ToLowerInvariant(),
                 ["distance"] = camera.Distance,
                 ["blend"] = camera.Blend,

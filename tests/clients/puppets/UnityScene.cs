@@ -6,7 +6,7 @@ using Affectd;
 using UnityEngine;
 
 /// <summary>
-/// Runs the README's Player and the camera component as Unity's loop would. The game is paused
+/// Runs the README's scripts and the camera component as Unity's loop would. The game is paused
 /// while the file "pause" exists, and play stops at the file "stop".
 /// </summary>
 static class UnityScene
@@ -21,14 +21,19 @@ static class UnityScene
         AffectCamera view = player.view;
         player.transform.position = new Vector3(100, 0, 200);
         view.target = player.transform;
+        var follow = new AffectFollow { view = view, follow = new Unity.Cinemachine.CinemachineFollow() };
         Send(view, "OnEnable");
+        Send(player, "Start");
         for (int frame = 0; !File.Exists($"{folder}/stop"); frame++)
         {
             Time.timeScale = File.Exists($"{folder}/pause") ? 0 : 1;
             if (frame % 60 == 0)
                 Send(player, "OnCollisionEnter");
+            Send(player, "Update");
+            Send(follow, "Update");
             Send(view, "LateUpdate");
-            Console.WriteLine($"scene {200 - view.transform.position.z} {view.transform.position.y}");
+            Console.WriteLine($"scene {200 - view.transform.position.z} {view.transform.position.y} " +
+                $"{follow.follow.FollowOffset.y} {RenderSettings.fogDensity}");
             Thread.Sleep(1000 / 60);
         }
         AffectClient client = view.Client;

@@ -21,6 +21,8 @@ namespace UnityEngine
         public static float deltaTime => timeScale / 60;
     }
 
+    public static class RenderSettings { public static float fogDensity; }
+
     public static class Debug
     {
         public static void LogWarning(object text) => Console.WriteLine($"warning {text}");
@@ -55,4 +57,9 @@ namespace UnityEditor
         public static event Action<PauseState> pauseStateChanged;
         public static bool HasListeners => pauseStateChanged != null;
     }
+}
+
+namespace Unity.Cinemachine
+{
+    public class CinemachineFollow { public UnityEngine.Vector3 FollowOffset; }
 }

@@ -1,7 +1,9 @@
 # A game that does as tests/clients/games.py tells it, through the Godot client.
 extends SceneTree
 
-var client := preload("res://addons/affect/client.gd").new()
+const Client := preload("res://addons/affect/client.gd")
+
+var client := Client.new()
 var folder := ""
 var frame_s := 1 / 60.0
 var obeyed := 0
@@ -17,20 +19,21 @@ func _initialize() -> void:
 	folder = part[5]
 
 
-func _idle(_delta: float) -> bool:
-	var file := File.new()
-	if file.open("%s/%d" % [folder, obeyed], File.READ) == OK:
-		var order := file.get_buffer(file.get_len()).get_string_from_utf8().split(" ", true, 1)
+func _process(_delta: float) -> bool:
+	var path := "%s/%d" % [folder, obeyed]
+	if FileAccess.file_exists(path):
+		var order := FileAccess.get_file_as_bytes(path).get_string_from_utf8().split(" ", true, 1)
 		if order[0] == "quit":
 			say({"unsent": client.close(float(order[1]))})
 			client.free()
-			quit()
 			return true
 		obey(order[0], order[1])
 		obeyed += 1
 	client.update(frame_s)
 	say({
 		"obeyed": obeyed,
+		"fog": client.camera.controls.get("fog"),
+		"tension": null if is_nan(client.camera.tension) else client.camera.tension,
 		"state": client.camera.state,
 		"distance": client.camera.distance,
 		"blend": client.camera.blend,
@@ -42,11 +45,11 @@ func _idle(_delta: float) -> bool:
 
 
 func say(fields: Dictionary) -> void:
-	print(preload("res://addons/affect/link.gd").encode(fields).get_string_from_utf8())
+	print(Client.Link.encode(fields).get_string_from_utf8())
 
 
-func tell(request: Reference) -> void:
-	say({"reply": yield(request, "done")})
+func tell(request: Client.Request) -> void:
+	say({"reply": await request.done})
 
 
 func every_request(text: String) -> void:
@@ -79,7 +82,7 @@ func obey(verb: String, text: String) -> void:
 		"event":
 			tell(client.event(text))
 		"burst":
-			for number in int(text):
+			for number: int in int(text):
 				client.event("burst", number)
 		"every":
 			every_request(text)
@@ -90,6 +93,25 @@ func obey(verb: String, text: String) -> void:
 			tell(client.ranges({"distance": {"low": 20, "high": 60, "home": float(text)}}))
 		"fix":
 			tell(client.fix(float(text), 7, 0.2))
+		"declare":
+			var fog := {"low": 10, "high": 40, "tension": "rises"}
+			tell(client.declare_controls({"height": {}, "fog": fog}))
+		"named":
+			tell(client.ranges({"fog": {"low": 10, "high": 50, "home": 20}}))
+			tell(client.fix_controls({"fog": 45}))
+			tell(client.request("event", {"name": "hit", "vaule": 3}))
+		"fog":
+			client.shown_controls({"fog": float(text)})
+		"input":
+			client.input("health", NAN if float(text) < 0 else float(text))
+			client.input("deaths", 2)
+		"samples":
+			client.samples([1, 2], {"bvp": [0.5, NAN], "sc": PackedFloat32Array([4, 4.25])})
+		"packet":
+			client.heart_packet([0x16, 0x4D, 0x0A, 0x03])
+		"pause":
+			tell(client.trial_start())
+			tell(client.pause(true))
 		"step":
 			tell(client.study_step())
 		"begin":
@@ -101,5 +123,5 @@ func obey(verb: String, text: String) -> void:
 		"freeze":
 			frame_s = 0
 		"second":
-			for _frame in int(text):
+			for _frame: int in int(text):
 				client.update(1.0 / int(text))

@@ -71,6 +71,26 @@ def obey(verb, text):
             tell(client.ranges(distance={"low": 20, "high": 60, "home": float(text)}))
         case "fix":
             tell(client.fix(float(text), 7, 0.2))
+        case "declare":
+            fog = {"low": 10, "high": 40, "tension": "rises"}
+            tell(client.declare_controls(height={}, fog=fog))
+        case "named":
+            tell(
+                client.ranges(fog={"low": 10, "high": 50, "home": 20}),
+                client.fix(fog=45),
+                client.request("event", {"name": "hit"}, vaule=3),
+            )
+        case "fog":
+            client.shown(fog=float(text))
+        case "input":
+            client.input(health=None if float(text) < 0 else float(text))
+            client.input({"deaths": 2})
+        case "samples":
+            client.samples([1, 2], bvp=[0.5, math.nan], sc=(4, 4.25))
+        case "packet":
+            client.heart_packet(bytes([0x16, 0x4D, 0x0A, 0x03]))
+        case "pause":
+            tell(client.trial_start(), client.pause(True))
         case "step":
             tell(client.study_step())
         case "begin":
@@ -98,6 +118,8 @@ while True:
     camera = client.update(frame_s)
     say(
         obeyed=obeyed,
+        fog=camera.controls.get("fog"),
+        tension=camera.tension,
         state=camera.state,
         distance=camera.distance,
         blend=camera.blend,

@@ -1,37 +1,30 @@
-# Runs the README's script, or else the add-on's two nodes. The game is paused while the file
-# "pause" exists, and ends at the file "stop".
+# Runs the README's script, or else the example scene as station p3. The game is paused while the
+# file "pause" exists, and ends at the file "stop".
 extends SceneTree
 
 var folder := OS.get_environment("ORDERS")
-var camera: Camera
-var target := Spatial.new()
+var scene: Node
 
 
 func _initialize() -> void:
-	root.add_child(target)
-	if ResourceLoader.exists("res://example.gd"):
-		camera = load("res://example.gd").new()
+	if ResourceLoader.exists("res://readme.gd"):
+		scene = load("res://readme.gd").new()
+		scene.environment = Environment.new()
 	else:
-		var client: Node = load("res://addons/affect/client.gd").new()
-		client.name = "Client"
-		client.station = "p3"
-		root.add_child(client)
-		target.name = "Target"
-		target.translation = Vector3(100, 0, 200)
-		camera = load("res://addons/affect/follow_camera.gd").new()
-		camera.client_path = "../Client"
-		camera.target_path = "../Target"
-	root.add_child(camera)
+		scene = load(ProjectSettings.get_setting("application/run/main_scene")).instantiate()
+		scene.get_node("Affect").station = "p3"
+		scene.get_node("Ball").position = Vector3(100, 0, 200)
+	root.add_child(scene)
 
 
-func _idle(_delta: float) -> bool:
-	if camera.has_method("_on_player_jumped"):
+func _process(_delta: float) -> bool:
+	if scene is WorldEnvironment:
 		if get_frame() % 60 == 0:
-			camera.call("_on_player_jumped")
-	else:
-		paused = File.new().file_exists(folder + "/pause")
-		if File.new().file_exists(folder + "/stop"):
-			quit()
-	var seen := camera.translation - target.translation
-	print("scene %f %f" % [seen.z, seen.y])
-	return false
+			scene._on_player_hit(0.5)
+		print("fog %f" % scene.environment.fog_density)
+		return false
+	paused = FileAccess.file_exists(folder + "/pause")
+	var seen: Vector3 = scene.get_node("Camera").position - scene.get_node("Ball").position
+	var fog: float = scene.get_node("World").environment.fog_density
+	print("scene %f %f %f %f" % [seen.z, seen.y, seen.y, fog])
+	return FileAccess.file_exists(folder + "/stop")

@@ -18,6 +18,7 @@
 
 static struct {
     char *database, *config, *study, *report, *model, *question, *seed, *participants;
+    char **effects;
     int ignore_camera, json;
 } given;
 
@@ -25,7 +26,9 @@ static const struct poptOption options[] = {
     {"database", 'd', POPT_ARG_STRING, &given.database, 0,
      "simulate: where to record; analyse, set-point: what to read", "FILE"},
     {"config", 'c', POPT_ARG_STRING, &given.config, 0,
-     "simulate: steer as this config's first station", "FILE"},
+     "check, simulate: the station is this config's first", "FILE"},
+    {"effect", 0, POPT_ARG_ARGV, (void *)&given.effects, 0,
+     "simulate: the arousal that players gain from a control's Low to its High", "NAME=SIZE"},
     {"ignore-camera", 0, POPT_ARG_NONE, &given.ignore_camera, 0,
      "simulate: players whom the camera does not affect"},
     {"participants", 0, POPT_ARG_STRING, &given.participants, 0,
@@ -74,30 +77,6 @@ static int finish(json_t *result, void (*print)(const json_t *), const struct pr
     return EXIT_SUCCESS;
 }
 
-static int show_study(const char *name, void (*print)(const struct study *))
-{
-    struct problem problem;
-    struct study *study = study_load(name, &problem);
-    if (!study)
-        return command_fail(&problem);
-    if (given.json)
-        command_print_json(schedule_describe(study));
-    else
-        print(study);
-    study_free(study);
-    return EXIT_SUCCESS;
-}
-
-static int check(const char *const *operands)
-{
-    return show_study(operands[0], schedule_print_summary);
-}
-
-static int schedule(const char *const *operands)
-{
-    return show_study(operands[0], schedule_print);
-}
-
 static json_t *read_setup(struct problem *problem)
 {
     if (!given.config)
@@ -109,6 +88,40 @@ static json_t *read_setup(struct problem *problem)
     problem_set(problem, "%s has no station", given.config);
     config_free(config);
     return setup;
+}
+
+/* With `checked`, it must suit the station too. */
+static int show_study(const char *name, bool checked, void (*print)(const struct study *))
+{
+    struct problem problem;
+    struct study *study = study_load(name, &problem);
+    json_t *setup = study && checked ? read_setup(&problem) : NULL, *warnings = json_array();
+    /* Goals depend on the station's own models. */
+    for (size_t i = 0; setup && !given.config && i < study->procedure.design.conditions; i++) {
+        free(study->conditions[i].goal);
+        study->conditions[i].goal = NULL;
+    }
+    bool sound = checked ? setup && !study_check(study, setup, warnings, &problem) : study != NULL;
+    for (size_t i = 0; sound && i < json_array_size(warnings); i++)
+        command_warn("%s", json_string_value(json_array_get(warnings, i)));
+    if (sound && given.json)
+        command_print_json(schedule_describe(study));
+    else if (sound)
+        print(study);
+    json_decref(warnings);
+    json_decref(setup);
+    study_free(study);
+    return sound ? EXIT_SUCCESS : command_fail(&problem);
+}
+
+static int check(const char *const *operands)
+{
+    return show_study(operands[0], true, schedule_print_summary);
+}
+
+static int schedule(const char *const *operands)
+{
+    return show_study(operands[0], false, schedule_print);
 }
 
 static void print_simulated(const json_t *result)
@@ -127,10 +140,10 @@ static int simulate(const char *const *operands)
     json_t *setup = read_setup(&problem);
     struct study *study = setup ? study_load(operands[0], &problem) : NULL;
     long count = -1;
-    if (study && !study_check_goals(study, setup, &problem)) {
+    if (study && !study_check(study, setup, NULL, &problem)) {
         if (given.participants)
             study->participants = participants;
-        struct simulation simulation = {study, setup, seed, given.ignore_camera};
+        struct simulation simulation = {study, setup, seed, given.ignore_camera, given.effects};
         count = simulation_run(&simulation, given.database, &problem);
     }
     study_free(study);
@@ -188,9 +201,9 @@ static int circle(const char *const *operands)
 static int run(int count, const char *const *operands)
 {
     static const struct action actions[] = {
-        {"check", "STUDY", 1, 1, "json", check},
+        {"check", "STUDY", 1, 1, "config json", check},
         {"schedule", "STUDY", 1, 1, "json", schedule},
-        {"simulate", "STUDY", 1, 1, "database config ignore-camera participants seed json",
+        {"simulate", "STUDY", 1, 1, "database config effect ignore-camera participants seed json",
          simulate},
         {"analyse", "", 0, 0, "database study report json", analyse},
         {"set-point", "", 0, 0, "database model question json", set_point},

@@ -150,6 +150,19 @@ static int take_step(struct simulator *simulator, struct problem *problem)
     return runner_answer(&simulator->runner, simulator->now, choice, problem);
 }
 
+static int add_effects(struct simulator *simulator, struct problem *problem)
+{
+    const struct camera *camera = &engine_latest(simulator->session.engine)->camera;
+    for (char *const *text = simulator->simulation->effects; text && *text; text++) {
+        const struct player_effect *effect =
+            player_add_effect(&simulator->settings.traits, *text, problem);
+        if (!effect ||
+            name_choose("control", effect->control, camera->names, camera->count, problem) < 0)
+            return problem_prefix(problem, "--effect: ");
+    }
+    return 0;
+}
+
 static int take_part(struct simulator *simulator, struct problem *problem)
 {
     const struct simulation *simulation = simulator->simulation;
@@ -157,13 +170,15 @@ static int take_part(struct simulator *simulator, struct problem *problem)
     simulator->settings = player_settings_for(random_bits(&simulator->random));
     simulator->settings.script = (struct script){0};
     simulator->settings.ignores_camera = simulation->ignore_camera;
-    simulator->player = player_create(&simulator->settings);
     session_reset(&simulator->session);
+    if (change_apply(simulator->session.engine, "setup", simulation->setup, problem) ||
+        add_effects(simulator, problem))
+        return -1;
+    simulator->player = player_create(&simulator->settings);
     simulator->now = 0;
     char *code = text_format("simulated-%llu-%lld", (unsigned long long)simulation->seed,
                              (long long)simulator->next_session);
-    int status = change_apply(simulator->session.engine, "setup", simulation->setup, problem) ||
-                 runner_start(&simulator->runner, code, ANY_SLOT, "simulated player", problem);
+    int status = runner_start(&simulator->runner, code, ANY_SLOT, "simulated player", problem);
     while (!status && simulator->runner.session)
         status = take_step(simulator, problem);
     runner_release(&simulator->runner);

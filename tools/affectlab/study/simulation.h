@@ -12,6 +12,7 @@ struct simulation {
     const json_t *setup; /* the station's `setup` change */
     uint64_t seed;
     bool ignore_camera;
+    char *const *effects; /* such as "fog=0.3", ending with NULL; or NULL */
 };
 
 /* Fills every free slot, after any pilot. Returns how many took part, or -1. */

@@ -1,4 +1,4 @@
-"""A game's client for affectd: the adaptive camera in, events and answers out."""
+"""A game's client for affectd: controls and tension in; inputs, events and answers out."""
 
 from .camera import Camera
 from .client import Client

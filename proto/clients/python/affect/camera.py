@@ -10,6 +10,7 @@ from .link import SILENCE_S, SUB, Link
 
 AXES = ("distance", "height", "coherence")
 _STATES = ("warming", "adapting", "holding", "fixed", "offline")
+_CONTROLS_MOST = 64
 _HOME_EASE_S = 1.0
 # After a silence the camera may be far from the daemon's, so it rejoins gently.
 _REJOIN_S, _REJOIN_EASE_S = 2.0, 0.5
@@ -23,9 +24,13 @@ class Camera:
     blend: float
     """The share of the way to its place that a following camera should move this frame."""
     state: str
-    """The daemon's state, or "disconnected" while the camera eases home."""
+    """The daemon's state, or "disconnected" while the controls ease home."""
     message: dict[str, Any]
     """The newest message, with reason, session, quality and the rest; empty if disconnected."""
+    controls: dict[str, float]
+    """Every control by name, eased like the camera's three."""
+    tension: float | None
+    """From 0 to 1. None without a sound signal, or unless the station publishes estimates."""
 
 
 def _blend(seconds: float, time_constant: float) -> float:
@@ -40,9 +45,13 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float) and abs(value) < 1e300
 
 
+def _numbers(fields: object) -> dict[str, float]:
+    items = fields.items() if isinstance(fields, dict) else ()
+    return {name: value for name, value in items if is_number(value)}
+
+
 def _usable(message: object) -> bool:
-    keys = (*AXES, "smoothing")
-    return isinstance(message, dict) and all(is_number(message.get(key)) for key in keys)
+    return _numbers(message).keys() >= {*AXES, "smoothing"}
 
 
 class CameraFeed:
@@ -53,6 +62,10 @@ class CameraFeed:
         self._newest: tuple[float, dict[str, Any]] = (-math.inf, {})
         self._shown: dict[str, float] = {}
         self._live_s = 0.0
+
+    def set_home(self, name: str, value: float) -> None:
+        if is_number(value) and (name in self.home or len(self.home) < _CONTROLS_MOST):
+            self.home[name] = value
 
     def _serve(self) -> None:
         topic = f"camera/{self._station} ".encode()
@@ -69,15 +82,25 @@ class CameraFeed:
         seconds = seconds if seconds > 0 else 0.0
         heard, message = self._newest
         if time.monotonic() - heard < SILENCE_S:
-            target, smoothing = message, message["smoothing"]
+            target = {axis: message[axis] for axis in AXES} | _numbers(message.get("controls"))
+            smoothing = message["smoothing"]
             state = message["state"] if message.get("state") in _STATES else "holding"
             ease = smoothing if self._live_s >= _REJOIN_S else max(smoothing, _REJOIN_EASE_S)
             self._live_s += seconds
         else:
-            target, smoothing = self.home, _smoothing(self.home["coherence"])
+            target, smoothing = {}, _smoothing(self.home["coherence"])
             state, message, ease = "disconnected", {}, _HOME_EASE_S
             self._live_s = 0.0
-        shown = self._shown = self._shown or dict(self.home)
-        for axis in AXES:
-            shown[axis] += (target[axis] - shown[axis]) * _blend(seconds, ease)
-        return Camera(**shown, blend=_blend(seconds, smoothing), state=state, message=message)
+        for name in target.keys() - self.home.keys():
+            self.set_home(name, target[name])
+        for name, home in self.home.copy().items():
+            before = self._shown.get(name, home)
+            self._shown[name] = before + (target.get(name, home) - before) * _blend(seconds, ease)
+        return Camera(
+            **{axis: self._shown[axis] for axis in AXES},
+            blend=_blend(seconds, smoothing),
+            state=state,
+            message=message,
+            controls=dict(self._shown),
+            tension=_numbers(message.get("estimates")).get("tension"),
+        )

@@ -2,16 +2,39 @@
 
 import math
 import time
+import uuid
+from collections.abc import Iterable
 from typing import Any
 
-from .camera import Camera, CameraFeed, is_number
+from .camera import AXES, Camera, CameraFeed, is_number
 from .requests import Fields, Reply, RequestQueue
 
 _SHOWN_EVERY_S = 0.25
-_EXPENDABLE = {"clock", "stations", "shown", "study_step", "affect", "membership", "predict"}
+# Changed inputs are sent soon, and all are repeated so that the daemon knows that they still hold.
+_INPUTS_EVERY_S, _INPUTS_AGAIN_S = 0.1, 1.0
+# They are no use late, so inputs and samples do not join a longer queue than this.
+_BEHIND_MOST = 16
+_EXPENDABLE = {
+    "clock",
+    "stations",
+    "shown",
+    "input",
+    "study_step",
+    "affect",
+    "membership",
+    "predict",
+}
 
 Trial = str | int
-Range = dict[str, float]
+Range = dict[str, Any]
+
+
+def _without_none(fields: Fields) -> Fields:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _values(axes: tuple[float | None, ...], controls: dict[str, float]) -> Fields:
+    return _without_none(dict(zip(AXES, axes, strict=True))) | controls
 
 
 class Client:
@@ -30,10 +53,14 @@ class Client:
         camera_port: int = 7420,
         game_port: int = 7421,
     ) -> None:
-        common = {"station": station, **({"token": token} if token else {})}
+        common = {"station": station, "client": uuid.uuid4().hex}
+        if token:
+            common["token"] = token
         self._feed = CameraFeed(host, camera_port, station)
-        self._requests = RequestQueue(host, game_port, common, self._feed.home)
-        self._shown_time = -math.inf
+        self._requests = RequestQueue(host, game_port, common, self._feed)
+        self._shown_time = self._inputs_time = -math.inf
+        self._inputs: dict[str, float | None] = {}
+        self._inputs_changed = False
         self._feed.link.start()
         self._requests.link.start()
 
@@ -46,10 +73,13 @@ class Client:
     def close(self, seconds: float = 1.0) -> int:
         """Waits up to `seconds` for queued requests. Returns how many were never acknowledged."""
         self._feed.link.close()
+        if self._inputs_changed:
+            self._send_inputs(0)
         return self._requests.close(seconds)
 
     def update(self, seconds: float) -> Camera:
-        """The camera to show, `seconds` after the previous frame."""
+        """The camera and controls to show, `seconds` after the previous frame."""
+        self._send_inputs(_INPUTS_EVERY_S if self._inputs_changed else _INPUTS_AGAIN_S)
         return self._feed.update(seconds)
 
     @property
@@ -61,11 +91,12 @@ class Client:
     def queued(self) -> int:
         return len(self._requests)
 
-    def request(self, op: str, **fields: Any) -> Reply:
-        return self._requests.add(op, fields, op in _EXPENDABLE)
+    def request(self, op: str, fields: Fields | None = None, **named: Any) -> Reply:
+        """Any request. Its fields are a dictionary, keyword arguments, or both."""
+        return self._requests.add(op, {**(fields or {}), **named}, op in _EXPENDABLE)
 
     def _given(self, op: str, **fields: Any) -> Reply:
-        return self.request(op, **{key: it for key, it in fields.items() if it is not None})
+        return self.request(op, _without_none(fields))
 
     def clock(self) -> Reply:
         return self.request("clock")
@@ -96,22 +127,74 @@ class Client:
     def goal(self, goal: str) -> Reply:
         return self.request("goal", goal=goal)
 
+    def declare_controls(self, controls: dict[str, Range] | None = None, **named: Range) -> Reply:
+        """Replaces the station's controls. Each has any of low, high, min, max, home, speed and
+        tension ("rises", "falls" or "unknown"). They are sent again on every connection."""
+        controls = {**(controls or {}), **named}
+        for name, given in controls.items():
+            if name not in AXES or {"low", "high"} <= given.keys():
+                low, high = given.get("low", 0), given.get("high", 1)
+                if is_number(low) and is_number(high):
+                    self._feed.set_home(name, (low + high) / 2)
+            self._feed.set_home(name, given.get("home", math.nan))
+        return self.request("controls", controls=controls)
+
     def ranges(
         self,
         distance: Range | None = None,
         height: Range | None = None,
         coherence: Range | None = None,
+        **controls: Range,
     ) -> Reply:
         """Each has any of low, high, min, max and home. They are sent again on every connection."""
-        axes = {"distance": distance, "height": height, "coherence": coherence}
-        for axis, given in axes.items():
-            if given and is_number(given.get("home")):
-                self._feed.home[axis] = given["home"]
-        return self._given("ranges", **axes)
+        ranges = _without_none({"distance": distance, "height": height, "coherence": coherence})
+        for name, given in (ranges | controls).items():
+            self._feed.set_home(name, given.get("home", math.nan))
+        return self.request("ranges", ranges | controls)
 
-    def fix(self, distance: float, height: float, coherence: float) -> Reply:
-        camera = {"distance": distance, "height": height, "coherence": coherence}
-        return self.request("fixed", camera=camera)
+    def input(self, values: dict[str, float | None] | None = None, **named: float | None) -> None:
+        """Numbers from the game, which models know as game_NAME. Call it as often as you like: a
+        value is sent by `update`, and holds until it is replaced, or withdrawn with None."""
+        for name, given in {**(values or {}), **named}.items():
+            value = float(given) if given is not None and math.isfinite(given) else None
+            self._inputs_changed |= self._inputs.get(name) != value
+            self._inputs[name] = value
+
+    def _send_inputs(self, spacing_s: float) -> None:
+        now = time.monotonic()
+        if self._inputs and now - self._inputs_time >= spacing_s and self.queued < _BEHIND_MOST:
+            self._inputs_time, self._inputs_changed = now, False
+            self.request("input", values=self._inputs)
+            self._inputs = _without_none(self._inputs)
+
+    def samples(self, times: Iterable[float], **signals: Iterable[float]) -> None:
+        """For a station with `driver = client`: any of rr (ms), hr, bvp, sc, emg_smile and
+        emg_frown, each with a value or NaN for every time. Times are seconds on any steady clock,
+        and the last one is now. A batch that cannot go out at once is dropped."""
+        self._send_samples(
+            {
+                name: [float(value) if math.isfinite(value) else None for value in values]
+                for name, values in {"time": times, **signals}.items()
+            }
+        )
+
+    def heart_packet(self, packet: bytes) -> None:
+        """Instead of `samples`: a Bluetooth Heart Rate Measurement that has just arrived."""
+        self._send_samples({"time": [time.monotonic()], "packet": [packet.hex()]})
+
+    def _send_samples(self, columns: Fields) -> None:
+        if not self._requests.link.problem and self.queued < _BEHIND_MOST:
+            self.request("samples", columns)
+
+    def fix(
+        self,
+        distance: float | None = None,
+        height: float | None = None,
+        coherence: float | None = None,
+        **controls: float,
+    ) -> Reply:
+        """Stops adapting. A control that is left out stays where it is."""
+        return self.request("fixed", camera=_values((distance, height, coherence), controls))
 
     def adapt(self) -> Reply:
         """Undoes `fix`."""
@@ -124,12 +207,18 @@ class Client:
         """Holds, and stores the event `pause` or `resume`."""
         return self.request("hold", hold=paused, pause=True)
 
-    def shown(self, distance: float, height: float, coherence: float) -> None:
+    def shown(
+        self,
+        distance: float | None = None,
+        height: float | None = None,
+        coherence: float | None = None,
+        **controls: float,
+    ) -> None:
         """What the player saw. Call it every frame: four a second are sent."""
         now = time.monotonic()
         if now - self._shown_time >= _SHOWN_EVERY_S:
             self._shown_time = now
-            self.request("shown", distance=distance, height=height, coherence=coherence)
+            self.request("shown", _values((distance, height, coherence), controls))
 
     def sim_arousal(self, offset: float) -> Reply:
         return self.request("sim_arousal", offset=offset)

@@ -12,7 +12,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
-from .camera import AXES, is_number
+from .camera import CameraFeed, is_number
 from .link import REQ, Link
 
 Fields = dict[str, Any]
@@ -20,7 +20,7 @@ Reply = Future[Fields]
 
 _QUEUE_MOST = 10000
 _REQUEST_MOST_BYTES = 60000
-_HEARTBEAT_S = 2.0
+_HEARTBEAT_S = 1.0
 _RESEND_S = 0.1
 _FIRST_CLOCK_READINGS = 5
 _CLOCK_DRIFT = 1e-4
@@ -61,13 +61,14 @@ def _fail(request: _Request, refusal: Refused) -> None:
 
 
 class RequestQueue:
-    def __init__(self, host: str, port: int, common: Fields, home: dict[str, float]) -> None:
+    def __init__(self, host: str, port: int, common: Fields, feed: CameraFeed) -> None:
         self.link = Link(host, port, REQ, self._serve)
         self._common = common
-        self._home = home
+        self._feed = feed
         self._queue: deque[_Request] = deque()
         self._changed = threading.Condition()
         self._ranges: dict[str, Fields] = {}
+        self._declared = False
         self._tag = 0
         self._offset = self._offset_error = self._offset_time = self._heartbeat_time = 0.0
 
@@ -137,19 +138,28 @@ class RequestQueue:
             self._offset_error, self._offset_time = error, now
 
     def _adopt_ranges(self, body: Fields, reply: Fields) -> None:
-        ranges = reply.get("ranges")
-        for axis in AXES:
-            found = ranges.get(axis) if isinstance(ranges, dict) else None
+        """Notes each control's home, and what to send on the next connection."""
+        if reply.get("ok") and body.get("op") == "controls" and body.get("controls"):
+            self._declared, self._ranges = True, {}
+        ranges = reply.get("controls" if self._declared else "ranges")
+        if not isinstance(ranges, dict):
+            return
+        if not self._ranges and self._declared:
+            body = ranges
+        for name, found in ranges.items():
             if isinstance(found, dict) and is_number(found.get("home")):
-                self._home[axis] = found["home"]
-                if axis in body:
-                    self._ranges[axis] = dict(found)
+                self._feed.set_home(name, found["home"])
+                if name in body:
+                    self._ranges[name] = dict(found)
 
     def _introduce(self) -> None:
         self._offset_error = math.inf
         for _ in range(_FIRST_CLOCK_READINGS):
             self._read_clock()
-        reply = self._exchange(self._body("ranges", self._ranges))
+        if self._declared:
+            reply = self._exchange(self._body("controls", {"controls": self._ranges}))
+        else:
+            reply = self._exchange(self._body("ranges", self._ranges))
         if (refusal := _refusal(reply)) and refusal.code in ("unknown_station", "busy"):
             raise ValueError(refusal)
         self._adopt_ranges({}, reply)
@@ -160,7 +170,7 @@ class RequestQueue:
         if refusal and (refusal.code == "busy" or patient and refusal.code == "not_recording"):
             self.link.closing.wait(_RESEND_S)
             return
-        if not refusal and request.body["op"] == "ranges":
+        if not refusal and request.body["op"] in ("ranges", "controls"):
             self._adopt_ranges(request.body, reply)
         with self._changed:
             if self.link.closing.is_set():
@@ -169,8 +179,11 @@ class RequestQueue:
             self._changed.notify_all()
         if refusal:
             _fail(request, refusal)
-        else:
-            request.reply.set_result(reply)
+            return
+        if isinstance(warnings := reply.get("warnings"), list):
+            for warning in warnings:
+                _log.warning("affectd: %s: %s", request.body["op"], warning)
+        request.reply.set_result(reply)
 
     def _serve(self) -> None:
         self._introduce()

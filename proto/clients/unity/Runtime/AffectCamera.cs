@@ -34,12 +34,14 @@ namespace Affectd
         /// <summary>For events, trials and answers. It is replaced when the component is re-enabled.</summary>
         public AffectClient Client => client ?? (client = Connect());
 
+        /// <summary>This frame's controls and tension.</summary>
         public CameraState Current { get; private set; }
 
         AffectClient Connect()
         {
             var made = new AffectClient(host, station, token, cameraPort, gamePort);
             made.Refused += refusal => Debug.LogWarning($"affectd: {refusal}");
+            made.Warned += warning => Debug.LogWarning($"affectd: {warning}");
             if (ownRanges)
             {
                 made.Range(Axis.Distance, distance.x, distance.y, distance.z);
@@ -69,13 +71,13 @@ namespace Affectd
         void HoldIfPaused()
         {
             bool paused = applicationPaused || editorPaused || Time.timeScale == 0;
-            // A hold ends with the session, so a new session or daemon must be told again.
+            // A pause ends with the session, so a new session or daemon must be told again.
             Message message = Current.Message;
             string run = paused && message != null ? $"{message.Text("run")} {message.Number("session")}" : null;
             if (paused != holding)
                 Client.Pause(paused);
             else if (run != null && run != heldRun)
-                Client.Hold(true);
+                Client.Pause(true);
             holding = paused;
             heldRun = run ?? heldRun;
         }

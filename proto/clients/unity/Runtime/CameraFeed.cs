@@ -1,7 +1,9 @@
 using System;
+using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Text;
+using Values = System.Collections.Generic.Dictionary<string, double>;
 
 namespace Affectd
 {
@@ -10,6 +12,7 @@ namespace Affectd
     {
         public static readonly string[] Axes = { "distance", "height", "coherence" };
         static readonly string[] States = { null, "warming", "adapting", "holding", "fixed", "offline" };
+        const int ControlsMost = 64;
         const double HomeEaseSeconds = 1;
         // After a silence the camera may be far from the daemon's, so it rejoins gently.
         const double RejoinSeconds = 2, RejoinEaseSeconds = 0.5;
@@ -17,15 +20,16 @@ namespace Affectd
         sealed class News
         {
             public double Heard = double.NegativeInfinity, Smoothing;
-            public double[] Target;
+            public float? Tension;
+            public Values Target;
             public State State;
             public Message Message;
         }
 
         readonly string station;
-        readonly double[] home = { 4.25, 10.5, 0.18 };
+        readonly Values home = new Values { ["distance"] = 4.25, ["height"] = 10.5, ["coherence"] = 0.18 };
+        readonly Values shown = new Values();
         volatile News newest = new News();
-        double[] shown;
         double liveSeconds;
 
         public CameraFeed(string host, int port, string station)
@@ -36,11 +40,11 @@ namespace Affectd
 
         public Link Link { get; }
 
-        public void SetHome(int axis, double value)
+        public void SetHome(string name, double value)
         {
-            if (IsUsable(value))
-                lock (home)
-                    home[axis] = value;
+            lock (home)
+                if (IsUsable(value) && (home.Count < ControlsMost || home.ContainsKey(name)))
+                    home[name] = value;
         }
 
         public CameraState Update(double seconds)
@@ -51,22 +55,27 @@ namespace Affectd
             double smoothing, ease;
             lock (home)
             {
-                shown = shown ?? home.ToArray();
-                smoothing = live ? news.Smoothing : SmoothingOf(home[(int)Axis.Coherence]);
+                smoothing = live ? news.Smoothing : SmoothingOf(home["coherence"]);
                 ease = liveSeconds >= RejoinSeconds ? smoothing : Math.Max(smoothing, RejoinEaseSeconds);
-                double[] target = live ? news.Target : home;
-                for (int axis = 0; axis < shown.Length; axis++)
-                    shown[axis] += (target[axis] - shown[axis]) * Blend(seconds, live ? ease : HomeEaseSeconds);
+                double share = Blend(seconds, live ? ease : HomeEaseSeconds);
+                foreach (var control in home)
+                {
+                    double before = shown.TryGetValue(control.Key, out double was) ? was : control.Value;
+                    double target = live && news.Target.TryGetValue(control.Key, out double sent) ? sent : control.Value;
+                    shown[control.Key] = before + (target - before) * share;
+                }
             }
             liveSeconds = live ? liveSeconds + seconds : 0;
             return new CameraState
             {
-                Distance = (float)shown[(int)Axis.Distance],
-                Height = (float)shown[(int)Axis.Height],
-                Coherence = (float)shown[(int)Axis.Coherence],
+                Distance = (float)shown["distance"],
+                Height = (float)shown["height"],
+                Coherence = (float)shown["coherence"],
                 Blend = (float)Blend(seconds, smoothing),
                 State = live ? news.State : State.Disconnected,
                 Message = live ? news.Message : null,
+                Controls = shown,
+                Tension = live ? news.Tension : null,
             };
         }
 
@@ -81,11 +90,17 @@ namespace Affectd
         static News Understand(Message message)
         {
             int state = Array.IndexOf(States, message.Text("state"));
+            Values target = Axes.ToDictionary(axis => axis, message.Number);
+            if (message.Find("controls") is Dictionary<string, object> controls)
+                foreach (var control in controls)
+                    if (control.Value is double value && IsUsable(value))
+                        target[control.Key] = value;
             return new News
             {
                 Heard = Link.Now,
                 Smoothing = message.Number("smoothing"),
-                Target = Array.ConvertAll(Axes, message.Number),
+                Tension = (float?)(message.Find("estimates.tension") as double?),
+                Target = target,
                 State = state > 0 ? (State)state : State.Holding,
                 Message = message,
             };
@@ -100,8 +115,12 @@ namespace Affectd
                 if (!Link.StartsWith(payload, topic))
                     continue;
                 News news = Understand(Json.Parse(payload, topic.Length));
-                if (!IsUsable(news.Smoothing) || !news.Target.All(IsUsable))
+                if (!IsUsable(news.Smoothing) || !news.Target.Values.All(IsUsable))
                     continue;
+                lock (home)
+                    foreach (var control in news.Target)
+                        if (!home.ContainsKey(control.Key))
+                            SetHome(control.Key, control.Value);
                 newest = news;
                 heard = news.Heard;
                 Link.SetConnected();

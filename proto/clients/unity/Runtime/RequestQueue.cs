@@ -15,12 +15,12 @@ namespace Affectd
     {
         const int QueueMost = 10000, RequestMostBytes = 60000, RefusalsMost = 100;
         const int FirstClockReadings = 5, ResendMilliseconds = 100;
-        const double HeartbeatSeconds = 2, ClockDrift = 1e-4;
+        const double HeartbeatSeconds = 1, ClockDrift = 1e-4;
         // A daemon that has just started has no session until its sensor's first sample.
         const double SessionGraceSeconds = 5;
         // These leave half of the queue to requests that must not be lost.
         static readonly string[] Expendable =
-            { "clock", "stations", "shown", "study_step", "affect", "membership", "predict" };
+            { "clock", "stations", "shown", "input", "study_step", "affect", "membership", "predict" };
 
         sealed class Request
         {
@@ -32,9 +32,11 @@ namespace Affectd
         }
 
         readonly string station, token;
+        readonly string client = Guid.NewGuid().ToString("N");
         readonly CameraFeed feed;
         readonly Queue<Request> queue = new Queue<Request>();
         readonly Fields ranges = new Fields();
+        bool declared;
         int tag;
         double offset, offsetError, offsetTime, heartbeatTime;
 
@@ -48,6 +50,7 @@ namespace Affectd
 
         public Link Link { get; }
         public ConcurrentQueue<string> Refusals { get; } = new ConcurrentQueue<string>();
+        public ConcurrentQueue<string> Warnings { get; } = new ConcurrentQueue<string>();
 
         public int Count
         {
@@ -115,6 +118,8 @@ namespace Affectd
         {
             if (!reply.Ok && request.Op != "shown" && Refusals.Count < RefusalsMost)
                 Refusals.Enqueue($"{request.Op}: {reply.ErrorMessage}");
+            if (reply.Find("warnings") is List<object> warnings && Warnings.Count < RefusalsMost)
+                warnings.ForEach(warning => Warnings.Enqueue($"{request.Op}: {warning}"));
             request.Reply.SetResult(reply);
         }
 
@@ -126,6 +131,7 @@ namespace Affectd
                 ["id"] = Guid.NewGuid().ToString("N"),
                 ["op"] = op,
                 ["station"] = station,
+                ["client"] = client,
             };
             if (!string.IsNullOrEmpty(token))
                 body["token"] = token;
@@ -163,14 +169,24 @@ namespace Affectd
             offsetTime = now;
         }
 
+        // Notes each control's home, and what to send on the next connection.
         void AdoptRanges(Fields body, Message reply)
         {
-            for (int axis = 0; axis < CameraFeed.Axes.Length; axis++)
+            bool declares = body.ContainsKey("controls");
+            if (!(reply.Find(declares || declared ? "controls" : "ranges") is Fields found))
+                return;
+            if (declares)
             {
-                string name = CameraFeed.Axes[axis];
-                feed.SetHome(axis, reply.Number($"ranges.{name}.home"));
-                if (body.ContainsKey(name) && reply.Find($"ranges.{name}") is Fields range)
-                    ranges[name] = new Fields(range);
+                declared = true;
+                ranges.Clear();
+                body = found;
+            }
+            foreach (var control in found.Where(each => each.Value is Fields))
+            {
+                var range = new Fields((Fields)control.Value);
+                feed.SetHome(control.Key, new Message(range).Number("home"));
+                if (body.ContainsKey(control.Key))
+                    ranges[control.Key] = range;
             }
         }
 
@@ -179,7 +195,9 @@ namespace Affectd
             offsetError = double.PositiveInfinity;
             for (int i = 0; i < FirstClockReadings; i++)
                 ReadClock();
-            Message reply = Exchange(Body("ranges", ranges));
+            Message reply = Exchange(declared
+                ? Body("controls", new Fields { ["controls"] = ranges })
+                : Body("ranges", ranges));
             if (reply.ErrorCode == "unknown_station" || reply.ErrorCode == "busy")
                 throw Unusable(reply);
             AdoptRanges(new Fields(), reply);
@@ -196,7 +214,7 @@ namespace Affectd
                 Link.Sleep(ResendMilliseconds);
                 return;
             }
-            if (request.Op == "ranges")
+            if (request.Op == "ranges" || request.Op == "controls")
                 AdoptRanges(body, reply);
             lock (queue)
             {

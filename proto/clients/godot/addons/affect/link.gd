@@ -1,28 +1,28 @@
-# A connection in nanomsg's wire format. It never waits, and reconnects as it is polled.
-extends Reference
+extends RefCounted
+## A connection in nanomsg's wire format. It never waits, and reconnects as it is polled.
 
 enum Stage { RESTING, RESOLVING, CONNECTING, GREETING, OPEN }
 
 const SUB := 0x21
 const REQ := 0x30
-# The daemon publishes, and answers, at least once a second.
+## The daemon publishes, and answers, at least once a second.
 const SILENCE_S := 2.5
 const RETRY_S := 0.25
 const MESSAGE_MOST := 1 << 20
 const HEADER_SIZE := 8
 
 var problem := ""
-# Counts connections, so that the owner can tell a new one.
+## Counts connections, so that the owner can tell a new one.
 var generation := 0
 
 var _host: String
 var _port: int
 var _kind: int
-var _stage: int = Stage.RESTING
+var _stage := Stage.RESTING
 var _stage_began := -INF
 var _lookup := -1
 var _peer := StreamPeerTCP.new()
-var _unsent := PoolByteArray()
+var _unsent := PackedByteArray()
 var _awaited_size := -1
 
 
@@ -35,30 +35,28 @@ func _init(host: String, port: int, kind: int) -> void:
 
 
 static func now() -> float:
-	return OS.get_ticks_usec() / 1e6
+	return Time.get_ticks_usec() / 1e6
 
 
-static func tail(bytes: PoolByteArray, start: int) -> PoolByteArray:
-	return bytes.subarray(start, -1) if start < bytes.size() else PoolByteArray()
+static func starts_with(bytes: PackedByteArray, start: PackedByteArray) -> bool:
+	return bytes.size() > start.size() and bytes.slice(0, start.size()) == start
 
 
-static func starts_with(bytes: PoolByteArray, start: PoolByteArray) -> bool:
-	return bytes.size() > start.size() and bytes.subarray(0, start.size() - 1) == start
+## Empty unless the bytes after `start` are a JSON object.
+static func parse(bytes: PackedByteArray, start: int) -> Dictionary:
+	var json := JSON.new()
+	var parsed := json.parse(bytes.slice(start).get_string_from_utf8()) == OK
+	return json.data if parsed and json.data is Dictionary else {}
 
 
-# Empty unless the bytes after `start` are a JSON object.
-static func parse(bytes: PoolByteArray, start: int) -> Dictionary:
-	var parsed := JSON.parse(tail(bytes, start).get_string_from_utf8())
-	return parsed.result if parsed.error == OK and parsed.result is Dictionary else {}
-
-
-# Godot leaves most control characters raw and writes one as \v, neither of which is JSON.
-static func encode(fields: Dictionary) -> PoolByteArray:
-	var text := JSON.print(fields).replace("\\\\", "\\u005c").replace("\\v", "\\u000b")
+## Godot leaves most control characters raw and writes one as \v, neither of which is JSON.
+static func encode(fields: Dictionary) -> PackedByteArray:
+	var text := JSON.stringify(fields, "", false, true)
+	text = text.replace("\\\\", "\\u005c").replace("\\v", "\\u000b")
 	if text != text.strip_escapes():
-		for code in range(1, 32):
+		for code: int in range(1, 32):
 			text = text.replace(char(code), "\\u%04x" % code)
-	return text.to_utf8()
+	return text.to_utf8_buffer()
 
 
 func is_open() -> bool:
@@ -71,12 +69,12 @@ func fail(cause: String) -> void:
 		IP.erase_resolve_item(_lookup)
 		_lookup = -1
 	_peer.disconnect_from_host()
-	_unsent = PoolByteArray()
+	_unsent = PackedByteArray()
 	_awaited_size = -1
 	_enter(Stage.RESTING)
 
 
-func send(payload: PoolByteArray) -> void:
+func send(payload: PackedByteArray) -> void:
 	var frame := StreamPeerBuffer.new()
 	frame.big_endian = true
 	frame.put_u64(payload.size())
@@ -84,8 +82,8 @@ func send(payload: PoolByteArray) -> void:
 	_flush()
 
 
-# Returns the messages that have arrived.
-func poll() -> Array:
+## Returns the messages that have arrived.
+func poll() -> Array[PackedByteArray]:
 	if _stage == Stage.RESTING and now() - _stage_began >= RETRY_S:
 		_enter(Stage.RESOLVING)
 	if _stage == Stage.RESOLVING:
@@ -96,16 +94,16 @@ func poll() -> Array:
 		_greet()
 	if _stage in [Stage.CONNECTING, Stage.GREETING] and now() - _stage_began > SILENCE_S:
 		fail("no answer")
-	return _receive() if _stage == Stage.OPEN else []
+	return _receive()
 
 
-func _enter(stage: int) -> void:
+func _enter(stage: Stage) -> void:
 	_stage = stage
 	_stage_began = now()
 
 
-func _greeting(kind: int) -> PoolByteArray:
-	return PoolByteArray([0, 0x53, 0x50, 0, 0, kind, 0, 0])
+func _greeting(kind: int) -> PackedByteArray:
+	return PackedByteArray([0, 0x53, 0x50, 0, 0, kind, 0, 0])
 
 
 func _resolve() -> void:
@@ -128,6 +126,7 @@ func _resolve() -> void:
 
 
 func _connect() -> void:
+	_peer.poll()
 	var status := _peer.get_status()
 	if status == StreamPeerTCP.STATUS_CONNECTED:
 		_peer.set_no_delay(true)
@@ -148,19 +147,20 @@ func _greet() -> void:
 		fail("this is not affectd's %s endpoint" % ("camera" if _kind == SUB else "game"))
 
 
-# False when the connection has ended.
+## False when the connection has ended.
 func _flush() -> bool:
+	_peer.poll()
 	if _peer.get_status() != StreamPeerTCP.STATUS_CONNECTED:
 		fail("the daemon closed the connection")
 		return false
 	if _unsent.size() > 0:
-		_unsent = tail(_unsent, _peer.put_partial_data(_unsent)[1])
+		_unsent = _unsent.slice(_peer.put_partial_data(_unsent)[1])
 	return true
 
 
-func _receive() -> Array:
-	var payloads := []
-	var available := _peer.get_available_bytes() if _flush() else 0
+func _receive() -> Array[PackedByteArray]:
+	var payloads: Array[PackedByteArray] = []
+	var available := _peer.get_available_bytes() if is_open() and _flush() else 0
 	while available >= (HEADER_SIZE if _awaited_size < 0 else _awaited_size):
 		if _awaited_size >= 0:
 			payloads.append(_peer.get_data(_awaited_size)[1])

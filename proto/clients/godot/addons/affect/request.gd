@@ -1,9 +1,9 @@
-# One request. `var reply: Dictionary = yield(request, "done")` waits for it without blocking.
-extends Reference
+extends RefCounted
+## One request. [code]var reply: Dictionary = await request.done[/code] waits without blocking.
 
-signal done(reply)
+signal done(reply: Dictionary)
 
-# Empty until the daemon has answered. Then `ok`, and its fields or `error`: {code, message}.
+## Empty until the daemon has answered. Then `ok`, and its fields or `error`: {code, message}.
 var reply := {}
 var body := {}
 var called := 0.0

@@ -1,0 +1,2 @@
+affectd_sources += files('service.c')
+services += 'osc'
