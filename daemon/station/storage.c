@@ -5,6 +5,8 @@
 
 #include "daemon/lib/os/log.h"
 #include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/store/queue_note.h"
+#include "daemon/lib/store/rescue.h"
 #include "daemon/lib/store/unsaved.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
@@ -78,7 +80,7 @@ static struct submission *seal(struct storage *storage)
     storage->filling = allocate(1, sizeof *storage->filling);
     storage->queued_bytes += batch->size;
     delivery->sealed_time = monotonic_now();
-    *(storage->oldest ? &storage->newest->later : &storage->oldest) = delivery;
+    *(storage->newest ? &storage->newest->later : &storage->oldest) = delivery;
     storage->newest = delivery;
     return &delivery->submission;
 }
@@ -112,6 +114,8 @@ static void conclude(struct storage *storage, struct submission *submissions, bo
         struct delivery *delivery = (struct delivery *)submissions;
         submissions = submissions->next;
         storage->oldest = delivery->later;
+        if (!storage->oldest)
+            storage->newest = NULL;
         storage->queued_bytes -= delivery->submission.batch.size;
         for (size_t i = 0; i < delivery->waiter_count; i++)
             delivery->waiters[i].done(delivery->waiters[i].context, stored);
@@ -174,6 +178,15 @@ static void on_file_changed(uv_fs_event_t *handle, const char *name, int events,
     recorder_wake(storage->recorder);
 }
 
+static void warn_of_rescued_files(const char *path)
+{
+    json_t *paths = rescued_files(path);
+    for (size_t i = 0; i < json_array_size(paths); i++)
+        log_warning("%s may have sessions that the database lacks; merge it, and then delete it",
+                    json_string_value(json_array_get(paths, i)));
+    json_decref(paths);
+}
+
 struct storage *storage_open(uv_loop_t *loop, const char *path, struct problem *problem)
 {
     struct storage *storage = allocate(1, sizeof *storage);
@@ -196,6 +209,8 @@ struct storage *storage_open(uv_loop_t *loop, const char *path, struct problem *
     uv_prepare_start(&storage->turn_end, on_turn_end);
     uv_fs_event_start(&storage->file_changed, on_file_changed, path, 0);
     storage->next_session = recorder_first_session(storage->recorder);
+    queue_note_add_gaps(storage_reader(storage), &storage->batch);
+    warn_of_rescued_files(path);
     collect(storage, false);
     return storage;
 }

@@ -121,7 +121,8 @@ These mean the same in every command that takes them.
 
 # EXIT STATUS
 
-0 on success, 1 on failure, 2 on misuse.
+0 on success, 1 on failure, 2 on misuse. *forget* gives 3 if the code is left
+somewhere, and names each place.
 
 # EXAMPLE
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas
 import pytest
 
-from data.lab import add_answer, add_event, add_session, add_trial, dump, query
+from data.lab import add_answer, add_change, add_event, add_session, add_trial, dump, insert, query
 from support.programs import affectlab, affectlab_json, affectlab_rows, need
 
 AWKWARD = '=HYPERLINK("x"), <b>é</b>\t;\n\x1b[31m'
@@ -88,9 +88,49 @@ def test_pyplt_gets_complete_numbers_and_the_right_way_round(study, tmp_path):
 
 
 def test_a_failed_export_leaves_nothing(database, tmp_path):
-    add_session(database)
+    add_session(database, "P1")
     done = export(database, "--format", "pyplt", "--out", tmp_path / "plt", status=1)
     assert "no preferences" in done.stderr and not list(tmp_path.glob("*plt*"))
+
+
+def add_strap_session(database):
+    """Only beat intervals, with fog as the one control, and a number from the game."""
+    session = add_session(database, "strap", level=7)
+    query(database, "DELETE FROM samples WHERE session = ?", session)
+    for second in range(1, 9):
+        row = {"session": session, "time": second}
+        insert(database, "heart_samples", number=0, rr=990 + second, **row)
+        insert(database, "camera", state="adapting", **row)
+        insert(database, "other_controls", name="fog", value=second / 10, **row)
+    insert(database, "shown_camera", session=session, time=2)
+    insert(database, "other_shown_controls", session=session, time=2, name="fog", value=0.25)
+    add_change(database, session, 99, 3, "input", '{"health": 40}')
+    return session
+
+
+def test_csv_has_beat_intervals_named_controls_and_game_inputs(database):
+    add_strap_session(database)
+
+    def column(table, name):
+        return [row[name] for row in affectlab_rows("export", "-d", database, "--table", table)]
+
+    assert column("samples", "rr") == [str(ms) for ms in range(991, 999)]
+    assert column("camera", "fog") == column("controls", "value") == [f"0.{n}" for n in range(1, 9)]
+    assert column("shown_camera", "fog") == column("shown_controls", "value") == ["0.25"]
+    assert (column("game_inputs", "name"), column("game_inputs", "value")) == (["health"], ["40"])
+
+
+def test_sessions_with_no_code_are_published_only_if_asked(study, tmp_path):
+    query(study, "UPDATE sessions SET participant = NULL WHERE session = 1")
+    for index, (asked, people) in enumerate(
+        (([], 1), (["--unlabelled"], 2), (["--session", 1], 1))
+    ):
+        for form, listing in (("bids", "participants.tsv"), ("pyplt", "key.csv")):
+            folder = tmp_path / f"{form}{index}"
+            done = export(study, "--format", form, "--out", folder, *asked)
+            assert ("--unlabelled" in done.stderr) == (not asked)
+            table = pandas.read_csv(folder / listing, sep=None, engine="python")
+            assert table.iloc[:, 1].nunique() == people
 
 
 @pytest.fixture
@@ -100,13 +140,16 @@ def bids(study, tmp_path):
     add_session(study, "P01", level=2)
     add_session(study, level=3)
     add_session(study, "実験", level=4)
-    export(study, "--format", "bids", "--task", "maze ball", "--out", tmp_path / "bids")
+    add_strap_session(study)
+    export(
+        study, "--format", "bids", "--task", "maze ball", "--unlabelled", "--out", tmp_path / "bids"
+    )
     return tmp_path / "bids"
 
 
 def test_bids_keeps_the_time_grid_across_a_gap(bids):
     people = pandas.read_csv(bids / "participants.tsv", sep="\t")
-    assert people.participant_id.str.lower().is_unique and len(people) == 5
+    assert people.participant_id.str.lower().is_unique and len(people) == 6
     stem = bids / "sub-p01x2/ses-1/beh/sub-p01x2_ses-1_task-mazeball"
     description = json.load(open(f"{stem}_physio.json"))
     assert description["Columns"] == ["cardiac", "skin_conductance"]
@@ -121,6 +164,18 @@ def test_bids_keeps_the_time_grid_across_a_gap(bids):
     assert list(events.duration) == [90, 0] * 3
     heights = np.loadtxt(f"{stem}_stim.tsv.gz")[:, 1]
     assert list(heights) == [7] * 380 + [14] * 380 + [10]
+
+
+def test_bids_has_beat_intervals_named_controls_and_game_inputs(bids):
+    stem = bids / "sub-strap/ses-1/beh/sub-strap_ses-1_task-mazeball"
+    assert json.load(open(f"{stem}_physio.json"))["Columns"] == ["beat_interval"]
+    intervals = np.genfromtxt(gzip.open(f"{stem}_physio.tsv.gz"))
+    assert list(intervals[np.isfinite(intervals)]) == list(range(991, 999))
+    assert list(np.flatnonzero(np.isfinite(intervals))) == list(range(0, 256, 32))
+    assert json.load(open(f"{stem}_stim.json"))["Columns"] == ["fog"]
+    assert list(np.loadtxt(f"{stem}_stim.tsv.gz")[::4]) == [n / 10 for n in range(1, 9)]
+    events = pandas.read_csv(f"{stem}_events.tsv", sep="\t")
+    assert events[["onset", "trial_type", "amount"]].values.tolist() == [[3, "game_health", 40]]
 
 
 @pytest.mark.plain

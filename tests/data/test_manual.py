@@ -1,4 +1,4 @@
-"""Runs every example of docs/data.md and docs/database.md on a study with planted contents."""
+"""Runs every example of docs/data.md, export.md and database.md on a planted study."""
 
 import os
 import re
@@ -28,7 +28,8 @@ def words_printed(command, folder):
 
 def test_commands(study):
     write_recording(study.parent / "rest.csv", 5)
-    script = "".join(examples((ROOT / "docs/data.md").read_text(), "sh"))
+    pages = "".join((ROOT / f"docs/{name}.md").read_text() for name in ("data", "export"))
+    script = "".join(examples(pages, "sh"))
     words_printed(["sh", "-ec", script], study.parent)
     for made in re.findall(r"(?:--out|>) (\S+)", script):
         assert (study.parent / made).stat().st_size > 0
@@ -38,28 +39,27 @@ def test_commands(study):
 
 
 def test_sql(study):
-    per_trial, per_event = (
-        words_printed(["sqlite3", "-readonly", study.name, sql], study.parent)
-        for sql in examples(DATABASE_PAGE, "sql")
-    )
-    assert per_trial[:6] == ["P01", "1", "height", "7", "72.0", "5.5"] and len(per_trial) == 36
-    assert per_event == ["hit", "6", "0.04"]
+    (sql,) = examples(DATABASE_PAGE, "sql")
+    per_trial = words_printed(["sqlite3", "-readonly", study.name, sql], study.parent)
+    assert per_trial[:5] == ["P01", "1", "height", "7", "72.0"] and len(per_trial) == 30
 
 
 @pytest.mark.plain
 def test_pandas(study):
     (code,) = examples(DATABASE_PAGE, "python")
-    assert words_printed([sys.executable, "-c", code], study.parent)[-3:] == ["hit", "72.0", "8.3"]
+    assert words_printed([sys.executable, "-c", code], study.parent)[1:5] == [
+        "P01",
+        "6.4",
+        "P02",
+        "10.4",
+    ]
 
 
 @pytest.mark.plain
 def test_r(study):
-    printed = []
-    for code in examples(DATABASE_PAGE, "r"):
-        (study.parent / "example.R").write_text(code)
-        printed.append(words_printed(["Rscript", "example.R"], study.parent))
-    assert printed[0][2:] == ["1", "P01", "72", "2", "P02", "72"]
-    assert printed[1][-4:] == ["7.40", "4.00", "-0.95", "-1.90"]
+    (study.parent / "example.R").write_text(*examples(DATABASE_PAGE, "r"))
+    printed = words_printed(["Rscript", "example.R"], study.parent)
+    assert printed[2:] == ["1", "P01", "72", "2", "P02", "72"]
 
 
 def test_every_table_and_column_is_described(study):

@@ -129,6 +129,7 @@ def test_the_group_reads_after_a_crash_that_cut_the_log_short(lab):
 def test_the_group_still_reads_after_a_participant_is_forgotten(lab, keeper):
     with lab.daemon:
         lab.wait_for_samples()
+        lab.daemon.control("session_amend", session=1, participant="KEPT")
         output(*MEMBER, *lab.control("session", "start", "WITHDRAWN"))
     output(*keeper, lab.affectlab, "forget", "-d", lab.database, "-p", "WITHDRAWN", "--yes")
     assert not any(b"WITHDRAWN" in file.read_bytes() for file in lab.database.parent.glob("*.db*"))

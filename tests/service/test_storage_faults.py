@@ -126,6 +126,17 @@ def test_a_disk_that_fills_and_is_freed_costs_nothing(tmp_path, small_disk):
         survives(daemon, filling(small_disk), "full")
 
 
+def test_a_crash_on_a_disk_that_stays_full_is_on_record(tmp_path, small_disk):
+    with Daemon(tmp_path, SIM_STATION + "speed = 10\n", database=small_disk / "s.db") as daemon:
+        daemon.game("event", name="hit")
+        with filling(small_disk):
+            wait_for(lambda: b"p1" in (small_disk / "s.db-queued").read_bytes())
+            daemon.kill()
+            daemon.start()
+        daemon.game("event", name="hit")
+    assert daemon.query("SELECT count(*) FROM gaps WHERE session = 1") == [(1,)]
+
+
 @contextlib.contextmanager
 def limiting_file_size(daemon):
     unlimited = resource.RLIM_INFINITY

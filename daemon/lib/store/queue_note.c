@@ -11,6 +11,13 @@
 #define SUFFIX "-queued"
 #define NOTE_BYTES 32768
 
+static const char insert_gaps[] =
+    "INSERT INTO gaps SELECT session, stored, reached, NULL,"
+    " 'the database could not be written, and affectd ended before it could'"
+    " FROM (SELECT session, " SESSION_LAST_TIME " AS stored,"
+    "  value ->> 'time' AS reached FROM json_each(?) JOIN sessions s ON uuid = key"
+    "  WHERE status = 'open') WHERE reached > stored";
+
 int queue_note_open(sqlite3 *database)
 {
     char *path = database_beside(database, SUFFIX);
@@ -53,22 +60,31 @@ static int store_losses(sqlite3 *database, json_t *sessions, struct problem *pro
                      " value ->> 'simulated', ?2, 'open' FROM json_each(?1) WHERE key NOT IN"
                      " (SELECT uuid FROM sessions UNION ALL SELECT uuid FROM forgotten)",
                      json_pack("[Os]", sessions, affectd_version), problem) != 0 ||
-        database_run(database,
-                     "INSERT INTO gaps SELECT session, stored, reached, NULL,"
-                     " 'the database could not be written, and affectd ended before it could'"
-                     " FROM (SELECT session, " SESSION_LAST_TIME " AS stored,"
-                     "  value ->> 'time' AS reached FROM json_each(?) JOIN sessions s ON uuid = key"
-                     "  WHERE status = 'open') WHERE reached > stored",
-                     json_pack("[O]", sessions), problem) != 0)
+        database_run(database, insert_gaps, json_pack("[O]", sessions), problem) != 0)
         return -1;
     int count = sqlite3_changes(database);
     return database_commit(database, problem) == 0 ? count : -1;
 }
 
-void queue_note_restore(sqlite3 *database, struct problem *notice)
+static json_t *read_note(sqlite3 *database)
 {
     char *path = database_beside(database, SUFFIX);
     json_t *sessions = json_load_file(path, JSON_DISABLE_EOF_CHECK, NULL);
+    free(path);
+    return sessions;
+}
+
+void queue_note_add_gaps(sqlite3 *database, struct batch *batch)
+{
+    json_t *sessions = read_note(database);
+    if (sessions)
+        batch_add(batch, insert_gaps, json_pack("[o]", sessions));
+}
+
+void queue_note_restore(sqlite3 *database, struct problem *notice)
+{
+    char *path = database_beside(database, SUFFIX);
+    json_t *sessions = read_note(database);
     int count = sessions ? store_losses(database, sessions, notice) : 0;
     if (count < 0) {
         problem_prefix(notice,

@@ -3,6 +3,7 @@
  * written on a full disk. */
 #pragma once
 
+#include "daemon/lib/store/batch.h"
 #include "daemon/lib/store/database.h"
 
 /* A descriptor, or -1. A note that is already there is kept. */
@@ -15,3 +16,5 @@ void queue_note_close(int note, sqlite3 *database);
 /* Stores a gap for what each noted session lacks, and removes the file. Sets `notice` if there was
  * a loss, or if it could not be stored. */
 void queue_note_restore(sqlite3 *database, struct problem *notice);
+/* Where that failed, queues the gaps of those sessions that the database has. */
+void queue_note_add_gaps(sqlite3 *database, struct batch *batch);

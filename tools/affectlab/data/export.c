@@ -16,7 +16,7 @@ static const char *const formats[] = {"csv", "bids", "pyplt"};
 
 static char *format_name, *table, *out, *task;
 static double window_s = WINDOW_NOT_GIVEN, least_good_share = LEAST_GOOD_SHARE_DEFAULT;
-static int whole;
+static int whole, unlabelled;
 
 static const struct poptOption options[] = {
     DATABASE_OPTION("the database to read"),
@@ -36,6 +36,8 @@ static const struct poptOption options[] = {
     {"whole", 0, POPT_ARG_NONE, &whole, 0, "take features from the whole of every trial"},
     {"least-good", 0, POPT_ARG_DOUBLE | POPT_ARGFLAG_SHOW_DEFAULT, &least_good_share, 0,
      "the share of good signal that heart and skin each need", "SHARE"},
+    {"unlabelled", 0, POPT_ARG_NONE, &unlabelled, 0,
+     "for bids and pyplt: include sessions that have no participant code"},
     BLIND_OPTION,
     POPT_TABLEEND,
 };
@@ -62,8 +64,28 @@ static int check_options(int format, struct problem *problem)
     return 0;
 }
 
+/* These formats are made to be shared, and whoever has no code may not have agreed to that. */
+static int leave_out_unlabelled(json_t *sessions, struct problem *problem)
+{
+    size_t count = json_array_size(sessions);
+    for (size_t i = count; i-- > 0;)
+        if (!json_is_true(json_object_get(json_array_get(sessions, i), "labelled")))
+            json_array_remove(sessions, i);
+    size_t left_out = count - json_array_size(sessions);
+    if (left_out > 0 && left_out == count)
+        return problem_set(problem, "no session has a participant code; --unlabelled exports them");
+    if (left_out > 0)
+        command_warn("left out %zu unlabelled session%s, with no participant code; --unlabelled "
+                     "includes them",
+                     left_out, left_out > 1 ? "s" : "");
+    return 0;
+}
+
 static int write_folder(struct export *export, int format, struct problem *problem)
 {
+    if (format != EXPORT_CSV && !unlabelled && selection.session == SELECTION_ALL &&
+        leave_out_unlabelled(export->sessions, problem) != 0)
+        return -1;
     const char *folder = draft_begin(out, DRAFT_FOLDER, problem);
     if (!folder)
         return -1;
