@@ -33,6 +33,9 @@ enum flag {
 #define JITTER_S 0.35
 #define LOSS_PROOF_S 3
 
+const char *const heart_rate_intervals_names[HEART_RATE_INTERVALS_COUNT] = {
+    "none", "standard", "milliseconds", "unusable"};
+
 static unsigned word(const uint8_t *bytes)
 {
     return bytes[0] | (unsigned)bytes[1] << 8;

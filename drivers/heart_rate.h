@@ -12,6 +12,10 @@
 #define HEART_RATE_BYTES_MOST 512 /* the longest value that a characteristic can have */
 #define HEART_RATE_INTERVALS_MOST (HEART_RATE_BYTES_MOST / 2)
 
+/* What to tell the user of a reading with neither a rate nor an interval. */
+#define HEART_RATE_NO_CONTACT                                                                      \
+    "the sensor is connected but finds no heartbeat: wet its electrodes and tighten it"
+
 enum heart_rate_contact {
     HEART_RATE_CONTACT_UNKNOWN, /* the sensor cannot tell */
     HEART_RATE_CONTACT_OFF,
@@ -23,7 +27,11 @@ enum heart_rate_intervals {
     HEART_RATE_INTERVALS_STANDARD,
     HEART_RATE_INTERVALS_MILLISECONDS, /* and not 1/1024 s; they are corrected */
     HEART_RATE_INTERVALS_UNUSABLE,     /* made up from the rate, or at odds with it; withheld */
+    HEART_RATE_INTERVALS_COUNT,
 };
+
+/* "none", "standard", "milliseconds", "unusable". */
+extern const char *const heart_rate_intervals_names[HEART_RATE_INTERVALS_COUNT];
 
 /* One sensor's stream. Starts zeroed, and is zeroed again for another sensor. */
 struct heart_rate_decoder {

@@ -1,6 +1,7 @@
 """Keeps parallel tests apart, and ends a run with the line `N passed, N failed`."""
 
 import ctypes
+import os
 import subprocess
 
 CLONE_NEWNS = 0x20000
@@ -8,6 +9,8 @@ OWN_PTYS = "mount --make-rslave / && mount -t devpts -o newinstance,ptmxmode=666
 
 
 def pytest_configure(config):
+    # No test may reach the machine's own Bluetooth. Those that need a bus start a private one.
+    os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = "unix:path=/nonexistent/bus"
     # Pty numbers are reused, so a daemon that awaits its sensor could open another test's.
     if hasattr(config, "workerinput") and ctypes.CDLL(None).unshare(CLONE_NEWNS) == 0:
         subprocess.run(OWN_PTYS, shell=True)

@@ -15,7 +15,10 @@ static inline bool wants_outlets(const struct station_config *config)
 
 static inline bool wants_inlet(const struct station_config *config)
 {
-    return strcmp(source_settings_driver(config->source), "lsl") == 0;
+    bool any = false;
+    for (size_t i = 0; i < source_settings_count(config->source); i++)
+        any |= !strcmp(source_settings_driver(source_settings_sensor(config->source, i)), "lsl");
+    return any;
 }
 
 /* NULL when none does. */

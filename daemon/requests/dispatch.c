@@ -185,6 +185,7 @@ struct dispatcher *dispatcher_create(struct lab *lab)
     enter(dispatcher, record_operations, NO_SERVICE);
     enter(dispatcher, steering_operations, NO_SERVICE);
     enter(dispatcher, operator_operations, NO_SERVICE);
+    enter(dispatcher, sensor_operations, NO_SERVICE);
     for (int i = 0; services[i]; i++)
         enter(dispatcher, services[i]->operations, i);
     return dispatcher;

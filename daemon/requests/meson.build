@@ -1,3 +1,3 @@
 affectd_sources += files('dispatch.c', 'games.c', 'operator.c', 'records.c', 'request.c',
-  'steering.c', 'unknown_fields.c')
+  'sensors.c', 'steering.c', 'unknown_fields.c')
 services += 'games'

@@ -16,7 +16,6 @@
 
 #define ON_STATION (OPERATION_OPERATOR | OPERATION_STATION)
 #define REST_DEFAULT_S 60
-#define CAPTURE_MOST_S 86400
 #define LIST_DEFAULT 100
 #define LIST_MOST 10000
 
@@ -209,25 +208,6 @@ static void handle_reload(struct request *request)
         request_fail(request, "failed", "%s", problem.text);
 }
 
-static void handle_capture(struct request *request)
-{
-    struct station *station = request_station(request);
-    double seconds = 0;
-    bool reopen = false;
-    struct problem problem;
-    if (field_require(request_body(request), "seconds", &problem) < 0 ||
-        field_number(request_body(request), "seconds", 0, CAPTURE_MOST_S, &seconds, &problem) < 0 ||
-        field_flag(request_body(request), "reopen", &reopen, &problem) < 0) {
-        request_refuse(request, &problem);
-        return;
-    }
-    station->sensors.capture_end_clock = seconds > 0 ? monotonic_now() + seconds : 0;
-    if (reopen)
-        source_reopen(station->sensors.source);
-    request_succeed(request,
-                    json_pack("{s:s}", "driver", source_settings_driver(station->config->source)));
-}
-
 const struct operation operator_operations[] = {
     {"status", OPERATION_OPERATOR, handle_status, ""},
     {"session_start", ON_STATION | OPERATION_DURABLE | OPERATION_LABELS, handle_session_start,
@@ -239,6 +219,5 @@ const struct operation operator_operations[] = {
     {"baseline", ON_STATION | OPERATION_DURABLE | OPERATION_STEERS, handle_baseline,
      "seconds cancel"},
     {"reload", OPERATION_OPERATOR, handle_reload, ""},
-    {"capture", ON_STATION, handle_capture, "seconds reopen"},
     {NULL},
 };

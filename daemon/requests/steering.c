@@ -222,7 +222,7 @@ static void handle_sim_arousal(struct request *request)
     if (field_require(request_body(request), "offset", &problem) < 0 ||
         field_number(request_body(request), "offset", -1, 1, &offset, &problem) < 0)
         request_refuse(request, &problem);
-    else if (source_set_arousal(station->sensors.source, offset))
+    else if (sensors_set_arousal(&station->sensors, offset))
         request_succeed(request, NULL);
     else
         request_fail(request, "conflict", "station %s has no simulated player", station->name);

@@ -1,2 +1,2 @@
-affectd_sources += files('opener.c', 'pacer.c', 'port_source.c', 'replay_source.c', 'sim_source.c',
-  'source.c')
+affectd_sources += files('ble_source.c', 'client_source.c', 'opener.c', 'pacer.c', 'port_source.c',
+  'replay_source.c', 'sim_source.c', 'source.c', 'strap.c')

@@ -122,3 +122,8 @@ double pacer_time_at(const struct source *source, double clock)
     return pacer->pending && clock <= monotonic_now() ? fmin(time, pacer->reading.sample.time)
                                                       : time;
 }
+
+double pacer_next_time(const struct source *source)
+{
+    return ((const struct pacer *)source)->reading.sample.time;
+}

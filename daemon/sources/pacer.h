@@ -27,3 +27,4 @@ void pacer_start(struct pacer *pacer, uv_loop_t *loop);
 /* Frees the source later; release whatever else it owns now. */
 void pacer_close(struct pacer *pacer);
 double pacer_time_at(const struct source *source, double clock);
+double pacer_next_time(const struct source *source);

@@ -34,6 +34,7 @@ static void close_replay(struct source *source)
 {
     struct replay *replay = (struct replay *)source;
     playback_close(replay->playback);
+    replay->playback = NULL;
     pacer_close(&replay->pacer);
 }
 
@@ -50,5 +51,6 @@ const struct source_kind replay_kind = {
     .open = open_replay,
     .close = close_replay,
     .time_at = pacer_time_at,
+    .next_time = pacer_next_time,
     .describe = describe,
 };

@@ -7,7 +7,7 @@
 struct sim {
     struct pacer pacer;
     double rate_hz;
-    bool emg;
+    double beat_time, rate_time; /* of the last beat, and of the last heart rate given */
 };
 
 static int next(struct pacer *pacer, struct reading *reading, struct gap *gap,
@@ -15,10 +15,18 @@ static int next(struct pacer *pacer, struct reading *reading, struct gap *gap,
 {
     (void)gap;
     (void)problem;
+    struct sim *sim = (struct sim *)pacer;
+    *reading = reading_empty(0);
     player_next(pacer->source.player, &reading->sample);
-    reading->arrival = reading->sample.time;
-    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
-        reading->raw[channel] = NAN;
+    double time = reading->arrival = reading->sample.time;
+    const struct player_truth *truth = player_truth(pacer->source.player);
+    if (truth->beat_time > sim->beat_time)
+        reading->sample.value[CHANNEL_RR] = round(1e4 * (truth->beat_time - sim->beat_time)) / 10;
+    sim->beat_time = truth->beat_time;
+    if (time >= sim->rate_time + 1) {
+        sim->rate_time = floor(time);
+        reading->sample.value[CHANNEL_HR] = round(truth->heart_rate_bpm);
+    }
     return 1;
 }
 
@@ -28,7 +36,7 @@ static void open_sim(struct source *source, uv_loop_t *loop, const struct source
     struct player_settings player = source_player_settings(settings);
     source->player = player_create(&player);
     sim->rate_hz = player.rate_hz;
-    sim->emg = player.emg;
+    sim->beat_time = NAN;
     sim->pacer.next = next;
     sim->pacer.speed = source_speed(settings);
     sim->pacer.head_start_s = source_number(settings, "head_start");
@@ -38,16 +46,14 @@ static void open_sim(struct source *source, uv_loop_t *loop, const struct source
 static void close_sim(struct source *source)
 {
     player_destroy(source->player);
+    source->player = NULL;
     pacer_close((struct pacer *)source);
 }
 
 static void describe(const struct source *source, json_t *description)
 {
     const struct sim *sim = (const struct sim *)source;
-    json_t *channels = json_array();
-    for (int channel = 0; channel < (sim->emg ? WAVEFORM_COUNT : CHANNEL_EMG_SMILE); channel++)
-        json_array_append_new(channels, channel_describe(channel, NULL, sim->rate_hz));
-    json_object_set_new(description, "channels", channels);
+    json_object_set_new(description, "channels", channels_describe(ALL_SIGNALS, sim->rate_hz));
     json_object_set_new(description, "rate", json_real(sim->rate_hz));
 }
 
@@ -57,5 +63,6 @@ const struct source_kind sim_kind = {
     .open = open_sim,
     .close = close_sim,
     .time_at = pacer_time_at,
+    .next_time = pacer_next_time,
     .describe = describe,
 };

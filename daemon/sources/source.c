@@ -8,12 +8,11 @@
 #include "daemon/lib/ports/source_values.h"
 #include "daemon/sources/source_kind.h"
 #include "model/base/memory.h"
+#include "model/base/names.h"
 #include "proto/json/fields.h"
 
 static const struct source_kind *const builtin_kinds[] = {
-    &replay_kind,
-    &sim_kind,
-    &lsl_kind,
+    &replay_kind, &sim_kind, &lsl_kind, &ble_kind, &client_kind,
 };
 
 static const struct source_kind *kind_for(const struct source_settings *settings)
@@ -31,6 +30,7 @@ struct source *source_open(uv_loop_t *loop, const struct source_settings *settin
     struct source *source = allocate(1, kind->size);
     source->kind = kind;
     source->sink = *sink;
+    source->choice = settings->choice;
     source->facts = json_pack("{so so so}", "driver", json_text(settings->driver), "port",
                               json_text(settings->port), "settings", json_copy(settings->written));
     kind->open(source, loop, settings);
@@ -56,13 +56,35 @@ void source_reopen(struct source *source)
 
 double source_time_at(const struct source *source, double clock)
 {
-    return source->kind->time_at(source, clock);
+    return source->kind->time_at ? source->kind->time_at(source, clock) : clock;
+}
+
+bool source_is_paced(const struct source *source)
+{
+    return source->kind->next_time != NULL;
+}
+
+double source_next_time(const struct source *source)
+{
+    return source->kind->next_time(source);
+}
+
+bool source_has_bytes(const struct source *source)
+{
+    return source->kind == &port_kind;
 }
 
 json_t *source_describe(const struct source *source)
 {
     json_t *description = json_deep_copy(source->facts);
     source->kind->describe(source, description);
+    json_t *channels = json_object_get(description, "channels");
+    for (size_t i = json_array_size(channels); source->choice.signals && i-- > 0;) {
+        const char *name = json_string_value(json_object_get(json_array_get(channels, i), "name"));
+        int channel = name_find(name, channel_names, CHANNEL_COUNT);
+        if (channel >= 0 && !(source->choice.signals & SIGNAL_BIT(channel)))
+            json_array_remove(channels, i);
+    }
     return description;
 }
 
@@ -99,7 +121,9 @@ void source_deliver(struct source *source, const struct reading *reading, const 
     source_set_link(source, true, NULL);
     if (gap && gap->reason)
         source->sink.gap(source->sink.context, gap->start, gap->end, gap->lost, gap->reason);
-    source->sink.reading(source->sink.context, reading);
+    struct reading chosen = *reading;
+    signal_choice_apply(source->choice, &chosen);
+    source->sink.reading(source->sink.context, &chosen);
 }
 
 bool source_congested(const struct source *source)

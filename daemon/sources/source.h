@@ -1,8 +1,8 @@
-/* A station's supply of samples: a sensor behind a driver, or replay, sim or lsl. It never blocks
+/* One sensor's supply of samples: a port behind a driver, or a built-in source. It never blocks
  * the loop, and reopens a lost sensor by itself.
  *
- * Times are on the source's timeline and rise strictly. For a sensor that is the daemon's clock;
- * replay and sim may run theirs faster. */
+ * Times are on the source's timeline. They rise, and only beats may share one. For a sensor that
+ * timeline is the daemon's clock; replay and sim may run theirs faster. */
 #pragma once
 
 #include <jansson.h>
@@ -45,6 +45,12 @@ void source_reopen(struct source *source);
 
 /* The source's time at this moment of the daemon's clock. */
 double source_time_at(const struct source *source, double clock);
+/* Whether its samples exist in advance, as those of replay and sim do. */
+bool source_is_paced(const struct source *source);
+/* Of a paced source: no reading that is still to come is earlier. */
+double source_next_time(const struct source *source);
+/* Whether it reads a port, whose bytes can be captured. */
+bool source_has_bytes(const struct source *source);
 
 /* {"driver", "port", "channels": [{"name", "unit", "rate"}], "rate", "drift_ppm", "bytes",
  * "bad_frames", "lost_samples", "blanked_values", "reconnects", "node", "transport", "framing",

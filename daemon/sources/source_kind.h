@@ -10,6 +10,7 @@ struct source {
     struct source_sink sink;
     json_t *facts;         /* the part of its description that never changes */
     struct player *player; /* of a simulation; else NULL */
+    struct signal_choice choice;
     bool online;
     struct problem reason;
 };
@@ -21,12 +22,13 @@ struct source_kind {
     void (*open)(struct source *source, uv_loop_t *loop, const struct source_settings *settings);
     /* Ends by calling source_free, once its handles have closed. */
     void (*close)(struct source *source);
-    void (*reopen)(struct source *source); /* may be NULL */
-    double (*time_at)(const struct source *source, double clock);
+    void (*reopen)(struct source *source);                        /* may be NULL */
+    double (*time_at)(const struct source *source, double clock); /* NULL if it is the clock */
+    double (*next_time)(const struct source *source);             /* NULL unless paced */
     void (*describe)(const struct source *source, json_t *description);
 };
 
-extern const struct source_kind port_kind, replay_kind, sim_kind, lsl_kind;
+extern const struct source_kind port_kind, replay_kind, sim_kind, lsl_kind, ble_kind, client_kind;
 
 /* Tells the sink, if this is a change. `reason` is NULL when online. */
 void source_set_link(struct source *source, bool online, const char *reason);

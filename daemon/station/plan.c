@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "daemon/lib/config/addresses.h"
+#include "daemon/lib/config/goal_signals.h"
+#include "daemon/lib/ports/source_settings.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
 #include "proto/json/fields.h"
@@ -56,6 +58,10 @@ struct plan *plan_create(struct config *config, struct problem *problem)
         }
         if (i == 0 || config->stations[i].setup != config->stations[i - 1].setup)
             warn_of_models(plan, &config->stations[i]);
+        const struct station_config *station = &config->stations[i];
+        struct problem lack;
+        if (goal_check_signals(station->setup, source_settings_signals(station->source), &lack) < 0)
+            warn(plan, text_format("%s: %s", station->name, lack.text));
     }
     return plan;
 }

@@ -133,6 +133,7 @@ static void end_session(struct station *station, const char *ended_by)
     struct session *session = &station->session;
     if (!session->number)
         return;
+    sensors_flush(&station->sensors);
     double time = station_now(station);
     if (strcmp(ended_by, "source") == 0)
         time = fmax(session->last_time, 0);
@@ -169,7 +170,7 @@ void station_begin_session(struct station *station, long previous, const char *p
     set_stopped(station, false);
 
     char *config = config_text_to_store(station->shared->config);
-    json_t *device = source_describe(station->sensors.source);
+    json_t *device = sensors_describe(&station->sensors);
     struct session_facts facts = {
         .station = station->name,
         .participant = participant,
@@ -273,7 +274,7 @@ static void on_update(void *context, const struct update *update)
 {
     struct station *station = context;
     publish_update(&station->publisher, update, station_shares_estimates(station));
-    source_show_camera(station->sensors.source, &update->camera);
+    sensors_show_camera(&station->sensors, &update->camera);
     TELL_SERVICES(station, update, update);
 }
 
@@ -281,7 +282,7 @@ static void on_event(void *context, const struct event *event)
 {
     struct station *station = context;
     if (strcmp(event->origin, "trial") != 0)
-        source_notice_event(station->sensors.source, event->name);
+        sensors_notice_event(&station->sensors, event->name);
     TELL_SERVICES(station, event, event);
     publish_event(&station->publisher, event);
 }
@@ -291,51 +292,35 @@ static void on_event(void *context, const struct event *event)
 static void note_first_sample(struct station *station, double time)
 {
     session_silence(&station->session, time, false, silence_reason(station));
-    rows_set_device(&station->session.rows, source_describe(station->sensors.source),
+    rows_set_device(&station->session.rows, sensors_describe(&station->sensors),
                     station_clock_at(station, 0));
 }
 
-/* One packet may hold several intervals, and may come after time has moved on. */
-static bool is_of_beats(const struct sample *sample)
+static bool on_arriving(void *context, double time)
 {
-    for (int channel = 0; channel < WAVEFORM_COUNT; channel++)
-        if (!isnan(sample->value[channel]))
-            return false;
-    return !sample_is_empty(sample);
+    struct station *station = context;
+    end_if_abandoned(station, time);
+    bool begins = station->record_when_needed;
+    station_record_if_due(station);
+    return begins;
 }
 
 static void on_reading(void *context, const struct reading *reading)
 {
     struct station *station = context;
-    struct sensors *sensors = &station->sensors;
     struct session *session = &station->session;
-    end_if_abandoned(station, reading->sample.time - sensors->origin);
-    if (station->record_when_needed) {
-        station_record_if_due(station);
-        sensors->origin = reading->sample.time;
-    }
-    struct sample sample = reading->sample;
-    sample.time = sensors_time_of(sensors, reading);
-    /* Taken before this session began, and so perhaps from someone else's hand. */
-    if (sample.time < 0 || (sample.time <= session->last_time && !is_of_beats(&sample)))
-        return;
-    sample.time = fmax(sample.time, session->last_time);
-    sensors->stepped_clock = monotonic_now();
-    if (!sample_is_empty(&sample)) {
-        if (session->number && session->sample_count == 0)
-            note_first_sample(station, sample.time);
-        sensors->last_clock = sensors->stepped_clock;
-    }
-    TELL_SERVICES(station, sample, &sample);
+    const struct sample *sample = &reading->sample;
+    if (session->number && session->sample_count == 0 && !sample_is_empty(sample))
+        note_first_sample(station, sample->time);
+    TELL_SERVICES(station, sample, sample);
 
     struct problem problem;
     int rest;
     if (session->number && storage_full(station->shared->storage)) {
         storage_count_lost_sample(station->shared->storage);
-        rest = session_push_unstored(session, &sample, &problem);
+        rest = session_push_unstored(session, sample, &problem);
     } else {
-        rest = session_push(session, &sample, reading->arrival - sensors->origin, reading->raw,
-                            &problem);
+        rest = session_push(session, sample, reading->arrival, reading->raw, &problem);
     }
     if (rest)
         station_alarm(station, "baseline", rest < 0 ? problem.text : NULL);
@@ -344,44 +329,40 @@ static void on_reading(void *context, const struct reading *reading)
 static void on_gap(void *context, double start, double end, long lost, const char *reason)
 {
     struct station *station = context;
-    double origin = station->sensors.origin;
-    session_gap(&station->session, start - origin, end - origin, lost, reason);
+    session_gap(&station->session, start, end, lost, reason);
 }
 
-static void on_link(void *context, bool online, const char *reason)
+static void on_sensors_changed(void *context)
 {
     struct station *station = context;
-    struct sensors *sensors = &station->sensors;
-    if (online && !sensors->online)
-        log_info("%s: online", station->name);
-    sensors_set_offline(sensors, online ? NULL : reason ? reason : "no sensor");
-    if (!online)
+    const struct sensors *sensors = &station->sensors;
+    if (!sensors->online)
         repeat_camera(station);
-    station_alarm(station, "sensor", online || sensors->ended ? NULL : sensors->offline_reason);
+    station_alarm(station, "sensor", sensors->fault);
+    station_alarm(station, "rate",
+                  sensors->too_fast ? "the sensor sends far more samples than its 'rate' says, so "
+                                      "times and heart rate are wrong; correct 'rate' and reload"
+                                    : NULL);
+    if (!sensors->ended)
+        return;
+    station->record_when_needed = false;
+    if (!sensors->fault)
+        log_info("%s: the recording has ended", station->name);
+    end_session(station, "source");
+    TELL_SERVICES(station, session);
+}
+
+static void on_online(void *context, const char *sensor)
+{
+    const struct station *station = context;
+    log_info("%s: %s%sonline", station->name, sensor, *sensor ? " is " : "");
 }
 
 static void on_bytes(void *context, double time, bool written, const uint8_t *bytes, size_t size)
 {
     struct station *station = context;
-    const struct sensors *sensors = &station->sensors;
-    if (sensors->capture_end_clock && monotonic_now() <= sensors->capture_end_clock)
-        publish_monitor(
-            &station->publisher, "bytes", sensors_time_at(sensors, time),
-            json_pack("{s:b, s:o}", "written", written, "hex", capture_hex(bytes, size)));
-}
-
-static void on_ended(void *context, const char *failure)
-{
-    struct station *station = context;
-    station->sensors.ended = true;
-    station->record_when_needed = false;
-    on_link(station, false, failure ? failure : "the recording has ended");
-    if (failure)
-        station_alarm(station, "sensor", failure);
-    else
-        log_info("%s: the recording has ended", station->name);
-    end_session(station, "source");
-    TELL_SERVICES(station, session);
+    publish_monitor(&station->publisher, "bytes", time,
+                    json_pack("{s:b, s:o}", "written", written, "hex", capture_hex(bytes, size)));
 }
 
 static bool is_congested(void *context)
@@ -390,19 +371,11 @@ static bool is_congested(void *context)
     return storage_behind(station->shared->storage);
 }
 
-static void on_too_fast(void *context, bool too_fast)
-{
-    station_alarm(context, "rate",
-                  too_fast ? "the sensor sends far more samples than its 'rate' says, so times and "
-                             "heart rate are wrong; correct 'rate' and reload"
-                           : NULL);
-}
-
 static void open_sensors(struct station *station)
 {
-    struct source_sink sink = {station,  on_reading, on_gap,       on_link,
-                               on_bytes, on_ended,   is_congested, on_too_fast};
-    sensors_open(&station->sensors, station->shared->loop, station->config->source, &sink);
+    struct sensors_listener listener = {station,   on_arriving,        on_reading, on_gap,
+                                        on_online, on_sensors_changed, on_bytes,   is_congested};
+    sensors_open(&station->sensors, station->shared->loop, station->config->source, &listener);
 }
 
 /* From the lab. */
@@ -534,8 +507,10 @@ static void watch_signal(struct station *station)
 {
     const struct body_update *body = engine_latest(station->session.engine)->body;
     const struct quality *quality = body && station->sensors.online ? &body->quality : NULL;
-    bool poor = quality && (quality->bvp > SIGNAL_ABSENT || quality->sc > SIGNAL_ABSENT);
-    bool settling = quality && (quality->bvp == SIGNAL_SETTLING || quality->sc == SIGNAL_SETTLING);
+    bool poor = quality && (quality->bvp > SIGNAL_ABSENT || quality->heart > SIGNAL_ABSENT ||
+                            quality->sc > SIGNAL_ABSENT || quality->inverted);
+    bool settling =
+        quality && (quality->heart == SIGNAL_SETTLING || quality->sc == SIGNAL_SETTLING);
     if (!station->session.number || (!poor && !settling)) {
         station->poor_signal_seconds = 0;
         station_alarm(station, "signal", NULL);
@@ -577,6 +552,6 @@ void station_destroy(struct station *station)
     json_decref(station->deferred_setup);
     json_decref(station->alarms);
     json_decref(station->ended_sessions);
-    free(station->sensors.offline_reason);
+    sensors_release(&station->sensors);
     free(station);
 }

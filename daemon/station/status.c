@@ -46,13 +46,13 @@ static json_t *describe_signals(const struct station *station, const struct body
     if (!body || !station->sensors.online)
         body = &nothing;
     const struct quality *quality = &body->quality;
-    return json_pack("{s:o, s:o, s:o, s:{s:o, s:s, s:s, s:s, s:s?}}", "rate",
+    return json_pack("{s:o, s:o, s:o, s:{s:o, s:s, s:s, s:s, s:b, s:s?}}", "rate",
                      json_measure(body->input_rate_hz), "heart_rate",
                      json_measure(body->heart_rate_bpm), "sc",
                      json_measure(body->sample.value[CHANNEL_SC]), "quality", "score",
                      json_measure(quality->score), "bvp", signal_state_name(quality->bvp), "sc",
                      signal_state_name(quality->sc), "heart", signal_state_name(quality->heart),
-                     "advice", quality_advice(quality));
+                     "inverted", quality->inverted, "advice", quality_advice(quality));
 }
 
 static json_t *describe_baseline(const struct baseline *baseline)
@@ -94,9 +94,11 @@ json_t *station_describe(struct station *station)
         camera_state_names[state], "reason", json_text(reason), "blinded", station->session.blinded,
         "camera", describe_axes(&latest->camera), "estimates", describe_estimates(latest),
         "baseline", describe_baseline(body_baseline(engine_body(station->session.engine))),
-        "source", source_describe(station->sensors.source), "alarms",
-        alarms_describe(station->alarms));
+        "source", sensors_describe(&station->sensors), "alarms", alarms_describe(station->alarms));
     json_object_set_new(status, "controls", camera_to_json(&latest->camera, latest->camera.value));
+    json_t *source = json_object_get(status, "source");
+    if (json_object_set(status, "sensors", json_object_get(source, "sensors")) == 0)
+        json_object_del(source, "sensors");
     json_object_update_new(status, describe_session(station));
     json_object_update_new(status, describe_signals(station, latest->body));
     json_object_update_new(status, engine_describe(station->session.engine));

@@ -10,22 +10,27 @@
 
 #define DEFAULT_S 10.0
 
-static char *seconds;
+static char *seconds, *sensor;
 static int reopen;
 
 struct tally {
     size_t read, written;
 };
 
-static int ask_for_bytes(struct remote *remote, double duration, struct problem *problem)
+/* Writes the file's header, unless `duration` is 0, which ends the capture. */
+static int ask_for_bytes(struct remote *remote, FILE *file, double duration,
+                         struct problem *problem)
 {
-    json_t *fields = json_pack("{sf sb}", "seconds", duration, "reopen", reopen && duration > 0);
+    json_t *fields = json_pack("{sf sb ss*}", "seconds", duration, "reopen", reopen && duration > 0,
+                               "sensor", sensor);
     json_t *reply = remote_ask(remote, "capture", fields, problem);
+    if (reply && duration > 0)
+        capture_write_header(file, json_object_get(reply, "source"));
     json_decref(reply);
     return reply ? 0 : -1;
 }
 
-/* Also shows that the subscription is live, so that the first bytes are not missed. */
+/* Shows that the subscription is live, so that the first bytes are not missed. */
 static json_t *await_status(struct remote *remote, struct problem *problem)
 {
     json_t *message;
@@ -41,7 +46,7 @@ static int copy_bytes(struct remote *remote, FILE *file, double duration, struct
     for (double end = wire_now() + duration; wire_now() < end && !ferror(file);) {
         json_t *message = remote_next_message(remote, problem);
         if (!message)
-            return remote_interrupted(remote, 0) ? ask_for_bytes(remote, 0, problem) : -1;
+            return remote_interrupted(remote, 0) ? ask_for_bytes(remote, file, 0, problem) : -1;
         if (strcmp(text_at(message, "topic", ""), "bytes") == 0) {
             capture_write_chunk(file, message);
             size_t size = strlen(text_at(message, "hex", "")) / 2;
@@ -60,17 +65,10 @@ static int capture_to(struct remote *remote, FILE *file, double duration, struct
     json_t *status = await_status(remote, problem);
     if (!status)
         return -1;
-    json_t *source = json_object_get(status, "source");
-    int result = json_object_get(source, "bytes")
-                     ? ask_for_bytes(remote, duration, problem)
-                     : problem_set(problem, "the %s source has no bytes to capture",
-                                   text_at(source, "driver", "-"));
-    if (result == 0) {
-        capture_write_header(file, source);
-        result = copy_bytes(remote, file, duration, tally, problem);
-    }
     json_decref(status);
-    return result;
+    if (ask_for_bytes(remote, file, duration, problem) < 0)
+        return -1;
+    return copy_bytes(remote, file, duration, tally, problem);
 }
 
 static int write_capture(const char *path, double duration, struct tally *tally,
@@ -118,6 +116,7 @@ static int run(int count UNUSED, const char *const *operands)
 
 static const struct poptOption options[] = {
     {"seconds", 0, POPT_ARG_STRING, &seconds, 0, "for how long (default: 10)", "S"},
+    {"sensor", 0, POPT_ARG_STRING, &sensor, 0, "which one, if the station has several", "NAME"},
     {"reopen", 0, POPT_ARG_NONE, &reopen, 0,
      "open the port again, to include the handshake; this leaves a gap in the session"},
     REMOTE_OPTIONS,

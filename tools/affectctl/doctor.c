@@ -5,6 +5,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "daemon/lib/config/goal_signals.h"
 #include "model/base/memory.h"
 #include "tools/affectctl/doctor_sensor.h"
 #include "tools/affectctl/remote.h"
@@ -23,6 +24,13 @@ static struct config *examine_config(struct findings *findings)
         finding(findings, LEVEL_FAULT, "config", "%s", problem.text);
     else
         finding(findings, LEVEL_OK, "config", "%s", config->path);
+    for (size_t i = 0; config && i < config->station_count; i++) {
+        const struct station_config *station = &config->stations[i];
+        findings->subject = station->name;
+        if ((!chosen.station || strcmp(chosen.station, station->name) == 0) &&
+            goal_check_signals(station->setup, source_settings_signals(station->source), &problem))
+            finding(findings, LEVEL_FAULT, "goal", "%s", problem.text);
+    }
     return config;
 }
 
@@ -40,9 +48,14 @@ static bool is_settling(const json_t *status)
         const json_t *quality = json_object_get(station, "quality");
         bool starting = number_at(status, "uptime") < SETTLE_MOST_S &&
                         json_array_size(json_object_get(station, "alarms")) == 0;
-        if (flag_at(station, "online") ? !strcmp(text_at(quality, "bvp", ""), "settling") ||
-                                             !strcmp(text_at(quality, "sc", ""), "settling")
-                                       : starting)
+        const json_t *sensor;
+        size_t index;
+        bool all_online = flag_at(station, "online");
+        json_array_foreach (json_object_get(station, "sensors"), index, sensor)
+            all_online &= flag_at(sensor, "online");
+        if (all_online ? !strcmp(text_at(quality, "heart", ""), "settling") ||
+                             !strcmp(text_at(quality, "sc", ""), "settling")
+                       : starting)
             return true;
     }
     return false;

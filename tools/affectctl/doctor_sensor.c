@@ -10,7 +10,9 @@
 #include "daemon/lib/ports/port_list.h"
 #include "daemon/lib/ports/probe.h"
 #include "daemon/lib/ports/service_access.h"
+#include "model/base/memory.h"
 #include "model/features/body.h"
+#include "tools/affectctl/doctor_ble.h"
 #include "tools/affectctl/station_view.h"
 #include "tools/command/show.h"
 
@@ -29,7 +31,7 @@ static void suggest_port(struct findings *findings, const char *driver)
                match->link[0] ? match->link : match->node);
     else
         remedy(findings, "Plug the sensor in, or set 'port' to one that `affectctl ports` lists. A "
-                         "Bluetooth sensor needs `rfcomm bind`.");
+                         "BITalino or Shimmer needs `rfcomm bind`.");
     free(entries);
 }
 
@@ -101,13 +103,20 @@ static void check_shared(struct findings *findings, const char *port)
     }
 }
 
-static void judge_signal(struct findings *findings, const char *bvp, const char *sc,
-                         const char *advice)
+/* `heart` is the best of the pulse, beat intervals and heart rate. */
+static void judge_signal(struct findings *findings, const char *bvp, const char *heart,
+                         const char *sc, bool inverted, const char *advice)
 {
-    bool poor = signal_is_poor(bvp) || signal_is_poor(sc);
-    finding(findings, poor ? LEVEL_FAULT : LEVEL_OK, "signal", "pulse %s, skin %s", bvp, sc);
+    bool by_pulse = strcmp(bvp, "absent") != 0 || strcmp(heart, "absent") == 0;
+    bool poor = signal_is_poor(by_pulse ? bvp : heart) || signal_is_poor(sc);
+    if (inverted) {
+        finding(findings, LEVEL_FAULT, "inverted", "the pulse is upside down");
+        remedy(findings, "Set 'invert = yes' for this sensor, or 'no' if it is set.");
+    }
+    finding(findings, poor ? LEVEL_FAULT : LEVEL_OK, "signal", "%s %s, skin %s",
+            by_pulse ? "pulse" : "heart", by_pulse ? bvp : heart, sc);
     if (poor)
-        remedy(findings, "Are the sensors on the fingers? %s", advice ? advice : "");
+        remedy(findings, "Are the sensors being worn? %s", advice ? advice : "");
 }
 
 static void judge_frames(struct findings *findings, double bad, double samples)
@@ -119,11 +128,9 @@ static void judge_frames(struct findings *findings, double bad, double samples)
     remedy(findings, "Check the cable, or the distance of a Bluetooth sensor.");
 }
 
-static void explain_offline(struct findings *findings, const json_t *station)
+static void explain_offline(struct findings *findings, const json_t *source, const char *reason)
 {
-    const json_t *source = json_object_get(station, "source");
-    const char *port = text_at(source, "port", NULL),
-               *reason = text_at(station, "reason", "offline");
+    const char *port = text_at(source, "port", NULL);
     if (port && !check_present(findings, port, text_at(source, "driver", "")))
         return;
     if (port && strstr(reason, "permission denied")) {
@@ -140,20 +147,46 @@ static void explain_offline(struct findings *findings, const json_t *station)
     }
 }
 
-void examine_running(struct findings *findings, const json_t *station, double uptime_s)
+/* `link` has its `online`, `reason` and `rate`. */
+static void examine_source(struct findings *findings, const json_t *source, const json_t *link,
+                           double uptime_s)
 {
-    const json_t *source = json_object_get(station, "source");
-    const json_t *quality = json_object_get(station, "quality");
+    const char *reason = flag_at(link, "online") ? NULL : text_at(link, "reason", "offline");
+    const char *driver = text_at(source, "driver", "-");
+    double rate_hz = number_at(link, "rate");
     if (text_at(source, "node", NULL))
         check_shared(findings, text_at(source, "node", ""));
-    if (!flag_at(station, "online")) {
-        explain_offline(findings, station);
-        return;
+    if (strcmp(driver, "ble") == 0) {
+        examine_ble_status(findings, source, reason);
+    } else if (reason) {
+        explain_offline(findings, source, reason);
+    } else if (isnan(rate_hz)) {
+        finding(findings, LEVEL_OK, "samples", "%s samples are arriving", driver);
+    } else {
+        finding(findings, LEVEL_OK, "samples", "%s samples at %.2f Hz", driver, rate_hz);
+        judge_frames(findings, number_at(source, "bad_frames"), uptime_s * rate_hz);
     }
-    finding(findings, LEVEL_OK, "samples", "%s samples at %s Hz", text_at(source, "driver", "-"),
-            as_number(number_at(station, "rate"), 2).text);
-    judge_frames(findings, number_at(source, "bad_frames"), uptime_s * number_at(station, "rate"));
-    judge_signal(findings, text_at(quality, "bvp", "absent"), text_at(quality, "sc", "absent"),
+}
+
+void examine_running(struct findings *findings, const json_t *station, double uptime_s)
+{
+    const json_t *sensors = json_object_get(station, "sensors"), *sensor;
+    const json_t *quality = json_object_get(station, "quality");
+    const char *name = findings->subject;
+    size_t index;
+    if (!sensors)
+        examine_source(findings, json_object_get(station, "source"), station, uptime_s);
+    json_array_foreach (sensors, index, sensor) {
+        char *subject = text_format("%s/%s", name, text_at(sensor, "name", "-"));
+        findings->subject = subject;
+        examine_source(findings, sensor, sensor, uptime_s);
+        findings->subject = name;
+        free(subject);
+    }
+    if (!flag_at(station, "online"))
+        return;
+    judge_signal(findings, text_at(quality, "bvp", "absent"), text_at(quality, "heart", "absent"),
+                 text_at(quality, "sc", "absent"), flag_at(quality, "inverted"),
                  text_at(quality, "advice", NULL));
     if (!flag_at(station, "recording")) {
         finding(findings, LEVEL_WARNING, "recording", "not recording");
@@ -205,8 +238,8 @@ static void judge_probe(struct findings *findings, const struct source_settings 
         finding(findings, LEVEL_OK, "samples", "%s samples at %s Hz",
                 source_settings_driver(source), as_number(probe->rate_hz, 2).text);
         judge_frames(findings, probe->bad_frames, probe->samples);
-        judge_signal(findings, signal_state_name(quality->bvp), signal_state_name(quality->sc),
-                     quality_advice(quality));
+        judge_signal(findings, signal_state_name(quality->bvp), signal_state_name(quality->heart),
+                     signal_state_name(quality->sc), quality->inverted, quality_advice(quality));
     } else if (probe->verdict != PROBE_UNOPENED && probe->verdict != PROBE_LOST) {
         explain_no_samples(findings, port, probe);
     } else if (probe->fault == PORT_FORBIDDEN) {
@@ -218,12 +251,16 @@ static void judge_probe(struct findings *findings, const struct source_settings 
     }
 }
 
-void examine_stopped(struct findings *findings, const struct source_settings *source,
-                     bool for_service)
+static void examine_sensor(struct findings *findings, const struct source_settings *source,
+                           bool for_service)
 {
     const char *port = source_settings_port(source), *driver = source_settings_driver(source);
+    if (strcmp(driver, "ble") == 0) {
+        examine_ble(findings, source);
+        return;
+    }
     if (!probe_applies(source)) {
-        finding(findings, LEVEL_OK, "samples", "the %s source needs no sensor", driver);
+        finding(findings, LEVEL_OK, "samples", "the %s source has no port to try", driver);
         return;
     }
     if (!check_present(findings, port, driver))
@@ -247,4 +284,19 @@ void examine_stopped(struct findings *findings, const struct source_settings *so
         return;
     }
     judge_probe(findings, source, &probe, &listening.quality);
+}
+
+void examine_stopped(struct findings *findings, const struct source_settings *sensors,
+                     bool for_service)
+{
+    const char *name = findings->subject;
+    size_t count = source_settings_count(sensors);
+    for (size_t i = 0; i < count; i++) {
+        const struct source_settings *sensor = source_settings_sensor(sensors, i);
+        char *subject = text_format("%s/%s", name, source_settings_name(sensor));
+        findings->subject = count > 1 ? subject : name;
+        examine_sensor(findings, sensor, for_service);
+        findings->subject = name;
+        free(subject);
+    }
 }

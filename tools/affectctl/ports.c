@@ -1,11 +1,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/ports/ble_link.h"
 #include "daemon/lib/ports/port_list.h"
 #include "daemon/lib/ports/probe.h"
 #include "proto/json/fields.h"
 #include "tools/affectctl/remote.h"
 #include "tools/command/show.h"
+
+#define SCAN_S 3.0 /* a strap announces itself about once a second */
 
 static json_t *text_if_known(const char *text)
 {
@@ -40,8 +44,8 @@ static json_t *port_row(const json_t *port)
 static void show_ports(const json_t *ports)
 {
     if (json_array_size(ports) == 0) {
-        show_line(
-            "No serial or HID ports. Plug the sensor in; a Bluetooth one needs `rfcomm bind`.");
+        show_line("No serial or HID ports. Plug the sensor in; a BITalino or Shimmer needs `rfcomm "
+                  "bind`.");
         return;
     }
     json_t *rows = json_pack("[[sssssss]]", "PORT", "KIND", "DRIVER", "STATE", "USB ID", "PRODUCT",
@@ -53,6 +57,42 @@ static void show_ports(const json_t *ports)
     show_table(rows);
 }
 
+static json_t *scan_bluetooth(void)
+{
+    struct ble_link *link = ble_link_create(NULL, &(struct ble_listener){0});
+    const struct ble_status *status = ble_link_status(link);
+    double end = monotonic_now() + SCAN_S;
+    while ((status->state == BLE_STARTING || status->state == BLE_UNCHOSEN) &&
+           monotonic_now() < end)
+        ble_link_block(link, end);
+    bool scanned = status->state == BLE_UNCHOSEN;
+    json_t *found = json_pack(
+        "{ss so so}", "state", scanned ? "ok" : ble_state_names[status->state], "reason",
+        json_text(scanned ? NULL : status->reason.text), "sensors", ble_link_sensors(link));
+    ble_link_destroy(link);
+    return found;
+}
+
+static void show_bluetooth(const json_t *bluetooth)
+{
+    const json_t *sensors = json_object_get(bluetooth, "sensors"), *sensor;
+    if (json_array_size(sensors) == 0) {
+        show_line(
+            "No Bluetooth heart-rate sensors: %s.",
+            text_at(bluetooth, "reason", "wear yours, and close any phone app that holds it"));
+        return;
+    }
+    json_t *rows = json_pack("[[sssss]]", "ADDRESS", "DRIVER", "STATE", "SIGNAL (dBm)", "NAME");
+    size_t index;
+    json_array_foreach (sensors, index, sensor)
+        json_array_append_new(rows, json_pack("[sssss]", text_at(sensor, "address", "-"), "ble",
+                                              flag_at(sensor, "connected") ? "connected" : "-",
+                                              as_number(number_at(sensor, "rssi"), 0).text,
+                                              text_at(sensor, "name", "")));
+    putchar('\n');
+    show_table(rows);
+}
+
 static int run(int operand_count UNUSED, const char *const *operands UNUSED)
 {
     size_t count;
@@ -61,17 +101,21 @@ static int run(int operand_count UNUSED, const char *const *operands UNUSED)
     for (size_t i = 0; i < count; i++)
         json_array_append_new(ports, describe(&entries[i]));
     free(entries);
-    if (chosen.json)
-        command_print_json(json_pack("{sO}", "ports", ports));
-    else
+    json_t *bluetooth = scan_bluetooth();
+    if (chosen.json) {
+        command_print_json(json_pack("{sO sO}", "ports", ports, "bluetooth", bluetooth));
+    } else {
         show_ports(ports);
+        show_bluetooth(bluetooth);
+    }
+    json_decref(bluetooth);
     json_decref(ports);
     return EXIT_SUCCESS;
 }
 
 const struct command ports_command = {
     .name = "ports",
-    .summary = "list this machine's serial and HID ports, without opening them",
+    .summary = "list this machine's serial and HID ports and Bluetooth heart-rate sensors",
     .options = remote_options,
     .run = run,
 };

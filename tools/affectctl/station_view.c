@@ -19,7 +19,8 @@ bool signal_is_poor(const char *state)
 const char *signal_trouble(const json_t *station)
 {
     const json_t *quality = json_object_get(station, "quality");
-    if (!signal_is_poor(text_at(quality, "bvp", "absent")) &&
+    if (!signal_is_poor(text_at(quality, "bvp", "absent")) && !flag_at(quality, "inverted") &&
+        !signal_is_poor(text_at(quality, "heart", "absent")) &&
         !signal_is_poor(text_at(quality, "sc", "absent")))
         return NULL;
     return text_at(quality, "advice", "the signal is poor");
@@ -68,25 +69,45 @@ static void show_recording(const char *name, const json_t *station)
               as_duration(number_at(station, "time")).text, number_at(station, "samples"));
 }
 
-static void show_sensor(const json_t *station)
+/* `link` has its `online`, `reason` and `rate`. */
+static void show_source(const json_t *source, const json_t *link)
 {
-    const json_t *source = json_object_get(station, "source");
-    const char *port = text_at(source, "port", NULL);
-    show_text(LABEL "%s%s%s, ", "sensor", text_at(source, "driver", "-"), port ? " on " : "",
-              port ? port : "");
-    if (!flag_at(station, "online")) {
-        show_line("OFFLINE: %s", text_at(station, "reason", "no samples"));
+    const char *name = text_at(source, "name", NULL);
+    const char *place = text_at(source, "port", text_at(source, "device", NULL));
+    show_text(LABEL "%s%s%s%s%s, ", "sensor", name ? name : "", name ? ": " : "",
+              text_at(source, "driver", "-"), place ? " on " : "", place ? place : "");
+    if (!flag_at(link, "online")) {
+        show_line("OFFLINE: %s", text_at(link, "reason", "no samples"));
         return;
     }
-    show_text("%s Hz", as_number(number_at(station, "rate"), 2).text);
+    if (isnan(number_at(link, "rate")))
+        show_text("online");
+    else
+        show_text("%.2f Hz", number_at(link, "rate"));
+    if (!isnan(number_at(source, "battery")))
+        show_text(", battery %.0f%%", number_at(source, "battery"));
     if (number_at(source, "lost_samples") > 0)
         show_text(", %.0f samples lost", number_at(source, "lost_samples"));
     putchar('\n');
+}
+
+static void show_sensor(const json_t *station)
+{
+    const json_t *sensors = json_object_get(station, "sensors"), *sensor;
+    size_t index;
+    if (!sensors)
+        show_source(json_object_get(station, "source"), station);
+    json_array_foreach (sensors, index, sensor)
+        show_source(sensor, sensor);
+    if (!flag_at(station, "online"))
+        return;
 
     const json_t *quality = json_object_get(station, "quality");
-    show_line(LABEL "pulse %s, %s bpm; skin %s, %s µS; quality %s", "signal",
-              text_at(quality, "bvp", "-"), as_number(number_at(station, "heart_rate"), 0).text,
-              text_at(quality, "sc", "-"), as_number(number_at(station, "sc"), 2).text,
+    bool by_pulse = strcmp(text_at(quality, "bvp", "-"), "absent") != 0;
+    show_line(LABEL "%s %s, %s bpm; skin %s, %s µS; quality %s", "signal",
+              by_pulse ? "pulse" : "heart", text_at(quality, by_pulse ? "bvp" : "heart", "-"),
+              as_number(number_at(station, "heart_rate"), 0).text, text_at(quality, "sc", "-"),
+              as_number(number_at(station, "sc"), 2).text,
               as_number(number_at(quality, "score"), 2).text);
     if (text_at(quality, "advice", NULL))
         show_line(LABEL "%s", "advice", text_at(quality, "advice", ""));

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "daemon/lib/config/addresses.h"
+#include "daemon/lib/config/sensor_sections.h"
 #include "daemon/lib/config/steering.h"
 #include "daemon/lib/os/places.h"
 #include "daemon/lib/ports/source_settings.h"
@@ -92,31 +93,18 @@ static int read_station_keys(struct station_config *station, struct section *sec
         return -1;
     station->record_at_once = record == 0;
     station->setup = steering_read(section, problem);
-    if (!station->setup)
-        return -1;
-
-    station->source = source_settings_read(section, problem);
-    /* A misspelt key explains a missing one better than its absence does. */
-    struct problem unknown;
-    if ((station->source || strstr(problem->text, "it is missing")) &&
-        section_refuse_unknown(section, &unknown) < 0)
-        return problem_set(problem, "%s", unknown.text);
-    return station->source ? 0 : -1;
+    return station->setup ? 0 : -1;
 }
 
-static int refuse_shared_port(const struct config *config, const struct station_config *station,
-                              struct problem *problem)
+static int read_sensors(const struct config *config, struct station_config *station,
+                        struct section *section, struct problem *problem)
 {
-    const char *port = source_settings_port(station->source);
-    if (!port || strcmp(source_settings_driver(station->source), "replay") == 0)
-        return 0;
-    for (const struct station_config *other = config->stations; other < station; other++) {
-        const char *other_port = source_settings_port(other->source);
-        if (other_port && strcmp(other_port, port) == 0) {
-            problem_set(problem, "station %s has this port too", other->name);
-            return section_blame(station->section, "port", problem);
-        }
-    }
+    station->source = station_sensors_read(&config->sections, section, problem);
+    for (const struct station_config *other = config->stations; other <= station; other++)
+        if (!station->source ||
+            station_sensors_refuse_shared(&config->sections, section, station->source,
+                                          other->source, other->name, problem) < 0)
+            return -1;
     return 0;
 }
 
@@ -145,31 +133,36 @@ static int read_station(struct config *config, struct section *section, const ch
         json_decref(station->setup);
         station->setup = json_incref(station[-1].setup);
     }
-    return refuse_shared_port(config, station, problem);
+    return read_sensors(config, station, section, problem);
 }
 
 static int read_stations(struct config *config, struct problem *problem)
 {
-    static const char *const kinds[] = {"daemon", "station"};
+    static const char *const kinds[] = {"daemon", "station", "sensor"};
     config->stations = allocate(config->sections.count + 1, sizeof *config->stations);
     for (size_t i = 0; i < config->sections.count; i++) {
         struct section *section = &config->sections.items[i];
         if (strcasecmp(section->name, "daemon") == 0)
             continue;
-        size_t length = strcspn(section->name, " \t");
-        const char *name = section->name + length + strspn(section->name + length, " \t");
-        char *word = text_format("%.*s", (int)length, section->name);
+        const char *name = section_name_as(section, "station");
+        char *word = text_format("%.*s", (int)strcspn(section->name, " \t"), section->name);
         int kind = name_choose("section", word, kinds, COUNT_OF(kinds), problem);
         free(word);
         if (kind == 0)
             problem_set(problem, "[daemon] takes no name");
         if (kind <= 0)
             return problem_prefix(problem, "%s:%d: ", section->path, section->line);
-        if (read_station(config, section, name, problem) < 0)
+        if (name && read_station(config, section, name, problem) < 0)
             return -1;
     }
     if (config->station_count == 0)
         return problem_set(problem, "%s:1: there is no [station NAME] section", config->path);
+    for (size_t i = 0; i < config->sections.count; i++) {
+        struct section *section = &config->sections.items[i];
+        if (section_name_as(section, "sensor") &&
+            sensor_section_check(&config->sections, section, problem) < 0)
+            return -1;
+    }
     return 0;
 }
 

@@ -1,1 +1,2 @@
-host_sources += files('addresses.c', 'config.c', 'service_paths.c', 'steering.c')
+host_sources += files('addresses.c', 'config.c', 'goal_signals.c', 'sensor_sections.c',
+  'service_paths.c', 'steering.c')

@@ -1,4 +1,5 @@
-/* The keys of the replay and sim sources. */
+/* The keys of the replay, sim, ble and client sources. */
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +45,9 @@ static int finish_replay(struct source_settings *settings, struct section *secti
     struct playback *playback = playback_open(settings->port, NULL, problem);
     if (!playback)
         return section_blame(section, key, problem);
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+        settings->offered |= playback_has(playback, channel) ? SIGNAL_BIT(channel) : 0;
+    settings->paced = true;
     playback_close(playback);
     return check_speed(settings, section, problem);
 }
@@ -87,7 +91,10 @@ struct player_settings source_player_settings(const struct source_settings *sett
 static int finish_sim(struct source_settings *settings, struct section *section,
                       struct problem *problem)
 {
-    settings->simulated = true;
+    settings->simulated = settings->paced = true;
+    int waveforms = source_number(settings, "emg") != 0 ? WAVEFORM_COUNT : CHANNEL_EMG_SMILE;
+    settings->choice.signals = SIGNAL_BIT(waveforms) - 1;
+    settings->offered = settings->choice.signals | HEART_SIGNALS;
     struct script script;
     if (script_parse(source_text(settings, "script"), &script, problem) < 0)
         return section_blame(section, "script", problem);
@@ -110,3 +117,37 @@ static const struct affectd_key sim_keys[] = {
 };
 
 const struct builtin_source sim_builtin = {"sim", sim_keys, finish_sim};
+
+#define HEX_PAIR "[[:xdigit:]][[:xdigit:]]"
+#define HEART_STALL_S 5 /* such sensors send about once a second */
+
+static int finish_ble(struct source_settings *settings, struct section *section,
+                      struct problem *problem)
+{
+    static const char pattern[] =
+        HEX_PAIR ":" HEX_PAIR ":" HEX_PAIR ":" HEX_PAIR ":" HEX_PAIR ":" HEX_PAIR;
+    settings->offered = HEART_SIGNALS;
+    const char *address = source_text(settings, "address"), *name = source_text(settings, "name");
+    if (address && fnmatch(pattern, address, 0) != 0) {
+        problem_set(problem, "'%.64s' is not one such as A0:9E:1A:12:34:56", address);
+        return section_blame(section, "address", problem);
+    }
+    if (name && !*name) {
+        problem_set(problem, "it is empty; 'affectctl ports' lists the sensors in sight");
+        return section_blame(section, "name", problem);
+    }
+    return 0;
+}
+
+static const struct affectd_key ble_keys[] = {
+    AFFECTD_KEY("name", AFFECTD_KEY_TEXT),
+    AFFECTD_KEY("address", AFFECTD_KEY_TEXT),
+    STALL_KEY_OF(HEART_STALL_S),
+    AFFECTD_KEYS_END,
+};
+
+const struct builtin_source ble_builtin = {"ble", ble_keys, finish_ble};
+
+static const struct affectd_key client_keys[] = {STALL_KEY_OF(HEART_STALL_S), AFFECTD_KEYS_END};
+
+const struct builtin_source client_builtin = {"client", client_keys};

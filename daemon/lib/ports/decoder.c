@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "daemon/lib/ports/driver_host.h"
+#include "daemon/lib/ports/source_settings.h"
 #include "model/base/memory.h"
 #include "model/clock/spike_guard.h"
 #include "model/clock/unstamped.h"
@@ -226,6 +227,17 @@ json_t *channel_describe(enum channel channel, const char *unit, double rate_hz)
     return json_pack("{ss so so}", "name", channel_names[channel], "unit",
                      json_text(unit ? unit : channel_units[channel]), "rate",
                      json_measure(nominal(rate_hz)));
+}
+
+json_t *channels_describe(unsigned signals, double rate_hz)
+{
+    json_t *channels = json_array();
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+        if (signals & SIGNAL_BIT(channel))
+            json_array_append_new(
+                channels,
+                channel_describe(channel, NULL, channel < WAVEFORM_COUNT ? rate_hz : NAN));
+    return channels;
 }
 
 void decoder_describe(const struct decoder *decoder, json_t *description)

@@ -65,3 +65,5 @@ void decoder_describe(const struct decoder *decoder, json_t *description);
 
 /* One entry of "channels". A NULL unit is that of recording files. */
 json_t *channel_describe(enum channel channel, const char *unit, double rate_hz);
+/* "channels" for a set of SIGNAL_BITs in those units. `rate_hz` is that of the waveforms. */
+json_t *channels_describe(unsigned signals, double rate_hz);

@@ -28,14 +28,17 @@ struct trial {
     struct port *port;
     char heard[GARBAGE_ENOUGH + 1]; /* the first bytes */
     size_t heard_size;
+    struct signal_choice choice;
 };
 
 static void take_reading(void *context, const struct reading *reading, const struct gap *gap)
 {
     (void)gap;
     struct trial *trial = context;
+    struct reading chosen = *reading;
+    signal_choice_apply(trial->choice, &chosen);
     if (trial->listener)
-        trial->listener(trial->context, &reading->sample);
+        trial->listener(trial->context, &chosen.sample);
 }
 
 static void send_bytes(void *context, const uint8_t *bytes, size_t size)
@@ -116,7 +119,8 @@ bool probe_applies(const struct source_settings *settings)
 void probe_port(const struct source_settings *settings, double seconds, probe_listener *listener,
                 void *context, struct probe *probe)
 {
-    struct trial trial = {seconds, settings->plugin->patience_s, false, listener, context};
+    struct trial trial = {seconds, settings->plugin->patience_s, false, listener,
+                          context, .choice = settings->choice};
     run(settings, &trial, probe);
 }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "daemon/lib/ports/driver_host.h"
 #include "daemon/lib/ports/lsl_settings.h"
@@ -14,9 +15,7 @@
 #include "proto/json/fields.h"
 
 static const struct builtin_source *const builtins[] = {
-    &replay_builtin,
-    &sim_builtin,
-    &lsl_builtin,
+    &replay_builtin, &sim_builtin, &lsl_builtin, &ble_builtin, &client_builtin,
 };
 
 static int read_number(struct section *section, const struct affectd_key *key, double *number,
@@ -73,12 +72,14 @@ static int read_keys(struct source_settings *settings, struct section *section,
     return status;
 }
 
-static int check_with_driver(const struct source_settings *settings, struct section *section,
+static int check_with_driver(struct source_settings *settings, struct section *section,
                              struct problem *problem)
 {
     struct driver_host host;
     driver_host_init(&host, settings->plugin, settings->values, &(struct driver_listener){0});
     driver_host_release(&host);
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+        settings->offered |= host.channels[channel].place >= 0 ? SIGNAL_BIT(channel) : 0;
     if (!host.failed)
         return 0;
     *problem = host.failure;
@@ -135,15 +136,16 @@ static int read_builtin(struct source_settings *settings, struct section *sectio
     settings->driver = text_copy(builtin->name);
     if (read_keys(settings, section, builtin->keys, 0, problem) < 0)
         return -1;
-    return builtin->finish(settings, section, problem);
+    return builtin->finish ? builtin->finish(settings, section, problem) : 0;
 }
 
-/* Without a driver nobody can say which keys are wrong, so all pass but a misspelt `driver`. */
+/* Without a driver nobody can say which keys are wrong, so all pass but a misspelt `driver` or
+ * `sensors`. */
 static void excuse_keys(struct section *section)
 {
     for (size_t i = 0; i < section->count; i++) {
         const char *key = section->settings[i].key;
-        if (tolower((unsigned char)key[0]) != 'd')
+        if (tolower((unsigned char)key[0]) != 'd' && strncasecmp(key, "sens", 4) != 0)
             section_text(section, key);
     }
 }
@@ -175,7 +177,7 @@ static int read_source(struct source_settings *settings, struct section *section
     const char *name = section_text(section, "driver");
     if (!name || !*name) {
         excuse_keys(section);
-        problem_set(problem, "it is missing; name one such as iom, lines, replay or sim");
+        problem_set(problem, "it is missing; name one such as ble, iom, lines, replay or sim");
         return section_blame(section, "driver", problem);
     }
     if (!strchr(name, '/'))
@@ -186,15 +188,115 @@ static int read_source(struct source_settings *settings, struct section *section
     return status;
 }
 
-struct source_settings *source_settings_read(struct section *section, struct problem *problem)
+static bool is_drivers_key(const struct source_settings *settings, const char *key)
+{
+    return json_object_get(settings->values, key) != NULL;
+}
+
+static int read_signals(struct source_settings *settings, const char *list, struct problem *problem)
+{
+    char *names = text_copy(list), *rest = names;
+    unsigned signals = 0;
+    int channel = 0;
+    for (const char *name; channel >= 0 && (name = strtok_r(rest, ", \t", &rest));) {
+        channel = name_choose("signal", name, channel_names, CHANNEL_COUNT, problem);
+        if (channel >= 0 && settings->offered && !(settings->offered & SIGNAL_BIT(channel)))
+            channel = problem_set(problem, "with these settings the sensor has no %s", name);
+        signals |= channel < 0 ? 0 : SIGNAL_BIT(channel);
+    }
+    free(names);
+    settings->choice.signals = signals;
+    if (channel >= 0 && !signals)
+        return problem_set(problem, "it is empty; list some of bvp, sc, rr and hr");
+    return channel < 0 ? -1 : 0;
+}
+
+/* A plugin that has a key of one of these names keeps it. */
+static int read_choice(struct source_settings *settings, struct section *section,
+                       struct problem *problem)
+{
+    if (!settings->choice.signals)
+        settings->choice.signals = settings->offered;
+    const char *list =
+        is_drivers_key(settings, "signals") ? NULL : section_text(section, "signals");
+    if (list && read_signals(settings, list, problem) < 0)
+        return section_blame(section, "signals", problem);
+    if (list)
+        json_object_set_new(settings->written, "signals", json_text(list));
+    if (is_drivers_key(settings, "invert"))
+        return 0;
+    if (section_flag(section, "invert", &settings->choice.invert, problem) < 0)
+        return -1;
+    if (settings->choice.invert)
+        json_object_set_new(settings->written, "invert", json_string("yes"));
+    return 0;
+}
+
+struct source_settings *source_settings_read(struct section *section, const char *name,
+                                             struct problem *problem)
 {
     struct source_settings *settings = allocate(1, sizeof *settings);
+    settings->name = text_copy(name);
     settings->values = json_object();
     settings->written = json_object();
-    if (read_source(settings, section, problem) == 0)
+    if (read_source(settings, section, problem) == 0 &&
+        read_choice(settings, section, problem) == 0)
         return settings;
+    section_text(section, "signals");
+    section_text(section, "invert");
     source_settings_free(settings);
     return NULL;
+}
+
+static double pace(const struct source_settings *settings)
+{
+    return settings->paced ? source_speed(settings) : 1;
+}
+
+static int check_pair(const struct source_settings *a, const struct source_settings *b,
+                      struct problem *problem)
+{
+    unsigned both = a->choice.signals & b->choice.signals;
+    if (both || (!a->choice.signals && !b->choice.signals))
+        return problem_set(problem,
+                           "%s and %s %s %s; say which to take from each with its key 'signals'",
+                           a->name, b->name, both ? "both give" : "may give",
+                           both ? channel_names[ffs((int)both) - 1] : "the same signal");
+    if (pace(a) != pace(b) ||
+        fmax(source_number(a, "head_start"), 0) != fmax(source_number(b, "head_start"), 0))
+        return problem_set(problem,
+                           "%s and %s must keep the same time, so their 'speed' and 'head_start' "
+                           "must agree",
+                           a->name, b->name);
+    return 0;
+}
+
+struct source_settings *source_settings_combine(struct source_settings *const *sensors,
+                                                size_t count, struct problem *problem)
+{
+    if (count == 0)
+        problem_set(problem, "it is empty; list the names of [sensor NAME] sections");
+    if (count <= 1)
+        return count ? sensors[0] : NULL;
+    unsigned taken = 0;
+    for (size_t i = 0; i < count; i++) {
+        taken |= sensors[i]->choice.signals;
+        for (size_t k = 0; k < i; k++)
+            if (check_pair(sensors[k], sensors[i], problem) < 0)
+                return NULL;
+    }
+    struct source_settings *all = allocate(1, sizeof *all);
+    for (size_t i = 0; i < count; i++) {
+        struct source_settings *sensor = all->sensors[all->sensor_count++] = sensors[i];
+        if (!sensor->choice.signals)
+            sensor->choice.signals = ALL_SIGNALS & ~taken;
+        all->choice.signals |= sensor->choice.signals;
+        all->simulated |= sensor->simulated;
+        char *before = all->driver;
+        all->driver = text_format("%s%s%s", i ? before : "", i ? "+" : "", sensor->driver);
+        free(before);
+    }
+    return all;
 }
 
 static void add_setting(struct section *section, const char *key, const char *value)
@@ -216,7 +318,7 @@ struct source_settings *source_settings_make(const char *origin, const char *dri
     json_t *value;
     json_object_foreach (keys, key, value)
         add_setting(section, key, json_string_value(value));
-    struct source_settings *settings = source_settings_read(section, problem);
+    struct source_settings *settings = source_settings_read(section, NULL, problem);
     if (settings && section_refuse_unknown(section, problem) < 0) {
         source_settings_free(settings);
         settings = NULL;
@@ -225,15 +327,64 @@ struct source_settings *source_settings_make(const char *origin, const char *dri
     return settings;
 }
 
-void source_settings_free(struct source_settings *settings)
+static void free_one(struct source_settings *settings)
 {
-    if (!settings)
-        return;
+    free(settings->name);
     free(settings->driver);
     free(settings->port);
     json_decref(settings->values);
     json_decref(settings->written);
     free(settings);
+}
+
+void source_settings_free(struct source_settings *settings)
+{
+    if (!settings)
+        return;
+    for (size_t i = 0; i < settings->sensor_count; i++)
+        free_one(settings->sensors[i]);
+    free_one(settings);
+}
+
+size_t source_settings_count(const struct source_settings *settings)
+{
+    return settings->sensor_count ? settings->sensor_count : 1;
+}
+
+const struct source_settings *source_settings_sensor(const struct source_settings *settings,
+                                                     size_t index)
+{
+    return settings->sensor_count ? settings->sensors[index] : settings;
+}
+
+const char *source_settings_name(const struct source_settings *settings)
+{
+    return settings->name ? settings->name : settings->driver;
+}
+
+unsigned source_settings_signals(const struct source_settings *settings)
+{
+    return settings->choice.signals ? settings->choice.signals : ALL_SIGNALS;
+}
+
+void signal_choice_apply(struct signal_choice choice, struct reading *reading)
+{
+    for (int channel = 0; choice.signals && channel < CHANNEL_COUNT; channel++)
+        if (!(choice.signals & SIGNAL_BIT(channel)))
+            reading->sample.value[channel] = reading->raw[channel] = NAN;
+    if (choice.invert)
+        reading->sample.value[CHANNEL_BVP] = -reading->sample.value[CHANNEL_BVP];
+}
+
+const char *source_settings_clash(const struct source_settings *a, const struct source_settings *b)
+{
+    if (a->plugin && b->plugin)
+        return strcmp(a->port, b->port) == 0 ? "port" : NULL;
+    if (strcmp(a->driver, "ble") != 0 || strcmp(b->driver, "ble") != 0)
+        return NULL;
+    const char *key = source_text(a, "address") && source_text(b, "address") ? "address" : "name";
+    const char *one = source_text(a, key), *other = source_text(b, key);
+    return one && other && strcasecmp(one, other) == 0 ? key : NULL;
 }
 
 const char *source_settings_driver(const struct source_settings *settings)
@@ -251,11 +402,21 @@ bool source_settings_simulated(const struct source_settings *settings)
     return settings->simulated;
 }
 
-bool source_settings_equal(const struct source_settings *a, const struct source_settings *b)
+static bool same_sensor(const struct source_settings *a, const struct source_settings *b)
 {
     return a->plugin == b->plugin && strcmp(a->driver, b->driver) == 0 &&
+           strcmp(source_settings_name(a), source_settings_name(b)) == 0 &&
            strcmp(a->port ? a->port : "", b->port ? b->port : "") == 0 &&
+           a->choice.signals == b->choice.signals && a->choice.invert == b->choice.invert &&
            json_equal(a->values, b->values);
+}
+
+bool source_settings_equal(const struct source_settings *a, const struct source_settings *b)
+{
+    bool equal = a->sensor_count == b->sensor_count;
+    for (size_t i = 0; equal && i < source_settings_count(a); i++)
+        equal = same_sensor(source_settings_sensor(a, i), source_settings_sensor(b, i));
+    return equal;
 }
 
 double source_number(const struct source_settings *settings, const char *key)

@@ -8,16 +8,24 @@
 #include "drivers/affectd_driver.h"
 #include "model/sim/player.h"
 
-#define STALL_KEY                                                                                  \
-    AFFECTD_KEY("stall", AFFECTD_KEY_NUMBER, .preset = 1.5, .least = 0.1, .most = 3600)
+#define STALL_KEY_OF(seconds)                                                                      \
+    AFFECTD_KEY("stall", AFFECTD_KEY_NUMBER, .preset = (seconds), .least = 0.1, .most = 3600)
+#define STALL_KEY STALL_KEY_OF(1.5)
 
 struct source_settings {
-    char *driver;
+    char *name, *driver;
     const struct affectd_driver *plugin; /* NULL for a built-in source */
     char *port;
     json_t *values;  /* every key, checked and with defaults, as a driver is given them */
     json_t *written; /* the keys that the config sets, as text */
     bool simulated;
+    bool paced;       /* it has a `speed` */
+    unsigned offered; /* the signals that `signals` may list; 0 if only its stream can tell */
+    struct signal_choice choice;
+
+    /* Of several together, which have only `driver`, `simulated` and `choice` besides. */
+    struct source_settings *sensors[SENSORS_MOST];
+    size_t sensor_count;
 };
 
 /* A source that needs no plugin. One more is an entry in `builtins` (source_settings.c) and a
@@ -25,12 +33,12 @@ struct source_settings {
 struct builtin_source {
     const char *name;
     const struct affectd_key *keys;
-    /* Whatever the keys' types cannot check. */
+    /* Whatever the keys' types cannot check. Also sets `offered`. May be NULL. */
     int (*finish)(struct source_settings *settings, struct section *section,
                   struct problem *problem);
 };
 
-extern const struct builtin_source replay_builtin, sim_builtin;
+extern const struct builtin_source replay_builtin, sim_builtin, ble_builtin, client_builtin;
 
 double source_number(const struct source_settings *settings, const char *key);
 /* NULL when absent. */
