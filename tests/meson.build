@@ -6,7 +6,7 @@ run_command('ln', '-sf', '-t', meson.current_build_dir(), '../uninstalled', chec
 units = {}
 probes = {}
 fuzzers = {}
-test_deps = [tool, analysis, libuv, nanomsg]
+test_deps = [tool, input, analysis, libuv, nanomsg]
 
 foreach subject : ['base', 'signals', 'steering', 'devices', 'service', 'data', 'learn', 'cluster',
                    'clients', 'web', 'study', 'lsl', 'package', 'bench']

@@ -9,7 +9,7 @@ tool = declare_dependency(dependencies: tool_deps,
 affectlab_sources = []
 affectlab_deps = [tool, analysis]
 affectlab_commands = []
-foreach subject : ['signals', 'steering', 'devices', 'data', 'learn', 'study', 'cluster']
+foreach subject : ['input', 'signals', 'steering', 'devices', 'data', 'import', 'learn', 'study', 'cluster']
   subdir('affectlab' / subject)
 endforeach
 

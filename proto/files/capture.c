@@ -7,11 +7,11 @@
 
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
+#include "proto/json/file.h"
 
 #define CAPTURE_VERSION 1
 #define LINE_MOST_BYTES (2 * CAPTURE_CHUNK_MOST + 1024)
 #define TIME_MOST_S 1e10
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct capture {
     char *path;
@@ -54,8 +54,7 @@ int capture_write_chunk(FILE *file, const json_t *message)
 
 static const char *skip_blank(const char *text)
 {
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text += strlen(BYTE_ORDER_MARK);
+    text = skip_byte_order_mark(text);
     return text + strspn(text, " \t\r\n");
 }
 

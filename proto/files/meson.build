@@ -3,6 +3,7 @@ proto_sources += files(
   'capture.c',
   'cluster_describe.c',
   'cluster_file.c',
+  'columns.c',
   'model_read.c',
   'model_write.c',
   'output.c',
@@ -10,4 +11,6 @@ proto_sources += files(
   'study.c',
   'table.c',
   'table_writer.c',
+  'times.c',
+  'value_check.c',
 )

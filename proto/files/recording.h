@@ -1,4 +1,5 @@
-/* Recording files: CSV with `time` and any of `bvp`, `sc`, `emg_smile` and `emg_frown`. */
+/* Recordings as text tables: a column of times, and one for each signal, under the names and in the
+ * units that people use (docs/data.md). Memory stays flat, and a pipe works. */
 #pragma once
 
 #include <math.h>
@@ -6,10 +7,10 @@
 
 #include "model/base/problem.h"
 #include "model/signal/sample.h"
-#include "proto/files/table.h"
+#include "proto/files/columns.h"
 #include "proto/files/table_writer.h"
+#include "proto/files/times.h"
 
-#define RECORDING_TIME_MOST_S 1e10 /* seconds since 1970 fit, and milliseconds do not */
 #define RECORDING_VALUE_MOST 1e15
 
 /* A sensor's number, or NaN if a recording could not hold it. */
@@ -20,19 +21,40 @@ static inline double recording_value(double value)
 
 struct recording;
 
-/* Fails unless the header has `time` and at least one signal. Other columns are ignored. */
-struct recording *recording_open(const char *path, struct problem *problem);
+struct recording_row {
+    struct sample sample; /* in seconds and in the channels' own units; NaN for an empty cell */
+    double raw[CHANNEL_COUNT]; /* the file's number, where it had to be converted; else NaN */
+    char *marker;              /* one that begins on this row, held until the next; or NULL */
+    size_t line;
+};
+
+/* Reads the header and the first rows, and refuses times that cannot be seconds. `options` may be
+ * NULL; its texts must outlast the recording. */
+struct recording *recording_open_as(const char *path, const struct recording_options *options,
+                                    struct problem *problem);
 /* NULL is allowed. */
 void recording_close(struct recording *recording);
 
-bool recording_has(const struct recording *recording, enum channel channel);
-/* 1, 0 at the end, or -1. Times are the file's own and must rise; an empty cell gives NaN.
- * A file with no samples at all is a problem. */
-int recording_next(struct recording *recording, struct sample *sample, struct problem *problem);
-/* The current row, for other columns and for table_fail. */
-struct table *recording_table(struct recording *recording);
+/* The name of a channel's column, which may be ""; NULL if it has none. */
+const char *recording_column(const struct recording *recording, enum channel channel);
+/* 1, 0 at the end, or -1. Times keep the file's own zero, and rise: rows that share one are spread
+ * up to the next. */
+int recording_next_row(struct recording *recording, struct recording_row *row,
+                       struct problem *problem);
 
 /* `channels` says which columns there are. */
 void recording_write_header(struct table_writer *writer, const bool channels[CHANNEL_COUNT]);
 void recording_write_sample(struct table_writer *writer, const bool channels[CHANNEL_COUNT],
                             const struct sample *sample);
+
+/* With no options, and the sample alone. */
+#define recording_open(path, problem) recording_open_as(path, NULL, problem)
+static inline int recording_next(struct recording *recording, struct sample *sample,
+                                 struct problem *problem)
+{
+    struct recording_row row;
+    int status = recording_next_row(recording, &row, problem);
+    if (status > 0)
+        *sample = row.sample;
+    return status;
+}

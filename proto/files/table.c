@@ -2,6 +2,7 @@
 
 #include <csv.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <math.h>
 #include <stdarg.h>
@@ -9,22 +10,28 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <zlib.h>
 
 #include "model/base/memory.h"
 #include "model/base/names.h"
+#include "proto/json/file.h"
 
 #define NUMBER_MOST_BYTES 400 /* the largest double, written without an exponent */
 #define SEPARATORS ",;\t"
 
 struct table {
     char *path;
-    FILE *file;
+    gzFile file;
     struct csv_parser parser;
     const char *bare_separators;
 
     char *line; /* ends with a line feed, whatever the file had */
     size_t line_length, line_capacity, lines_read;
+    size_t unended_line; /* the last, if the file ends within it; else 0 */
     bool after_return;
+
+    char *first_lines[TABLE_TITLE_MOST_LINES + 1]; /* to go back to once the header is known */
+    size_t first_line_count;
 
     char *text; /* the row's cells, each with its NUL */
     size_t text_length, text_capacity;
@@ -69,14 +76,41 @@ static int fail_long_row(const struct table *table, struct problem *problem)
                       TABLE_ROW_MOST_BYTES);
 }
 
+static int read_byte(struct table *table)
+{
+    int byte = gzgetc(table->file);
+    if (byte != '\0' || table->lines_read == 0)
+        return byte;
+    /* A power cut can leave zeros at the end of a file. */
+    while (byte == '\0')
+        byte = gzgetc(table->file);
+    return byte == EOF ? EOF : '\0';
+}
+
+static int check_end(const struct table *table, struct problem *problem)
+{
+    int error;
+    gzerror(table->file, &error);
+    if (error == Z_OK)
+        return 0;
+    return problem_set(problem, "%s: %s", table->path,
+                       error == Z_ERRNO ? strerror(errno) : "the compressed data is damaged");
+}
+
 /* Not getline, which has no limit and does not end a line at a bare CR. 1, 0 at the end, or -1. */
 static int read_line(struct table *table, struct problem *problem)
 {
+    if (table->lines_read < table->first_line_count) {
+        const char *line = table->first_lines[table->lines_read++];
+        table->line_length = strlen(line);
+        memcpy(table->line, line, table->line_length + 1);
+        return 1;
+    }
     size_t length = 0;
-    int byte = getc_unlocked(table->file);
+    int byte = read_byte(table);
     if (byte == '\n' && table->after_return)
-        byte = getc_unlocked(table->file);
-    for (;; byte = getc_unlocked(table->file)) {
+        byte = read_byte(table);
+    for (;; byte = read_byte(table)) {
         if (length + 2 > table->line_capacity) {
             if (length >= TABLE_ROW_MOST_BYTES - 2)
                 return fail_long_row(table, problem);
@@ -88,15 +122,20 @@ static int read_line(struct table *table, struct problem *problem)
             return table_fail(table, problem, "not UTF-8 text; save the file as 'CSV UTF-8'");
         table->line[length++] = (char)byte;
     }
-    if (byte == EOF && ferror(table->file))
-        return problem_set(problem, "%s: %s", table->path, strerror(errno));
+    if (byte == EOF && check_end(table, problem) != 0)
+        return -1;
     if (byte == EOF && length == 0)
         return 0;
     table->after_return = byte == '\r';
-    if (table->lines_read++ == 0 && length >= 3 && memcmp(table->line, "\xef\xbb\xbf", 3) == 0)
-        memmove(table->line, table->line + 3, length -= 3);
     table->line[length++] = '\n';
     table->line[length] = '\0';
+    if (table->lines_read++ == 0) {
+        const char *start = skip_byte_order_mark(table->line);
+        length -= (size_t)(start - table->line);
+        memmove(table->line, start, length + 1);
+    }
+    if (byte == EOF)
+        table->unended_line = table->lines_read;
     table->line_length = length;
     return 1;
 }
@@ -105,6 +144,9 @@ static void take_cell(void *bytes, size_t size, void *context)
 {
     struct table *table = context;
     const char *text = bytes;
+    /* A run of spaces is one separator, and a '#' before it is NumPy's mark of a header. */
+    if ((size == 0 || (size == 1 && *text == '#')) && csv_get_delim(&table->parser) == ' ')
+        return;
     while (size > 0 && text[size - 1] == ' ') /* libcsv trims only outside quotes */
         size--;
     for (; size > 0 && *text == ' '; size--)
@@ -195,17 +237,12 @@ int table_next(struct table *table, struct problem *problem)
     return status;
 }
 
-/* Splits the line just read, and returns its width if it has the key; else 0. */
-static size_t try_header(struct table *table, char separator, const char *key)
+static void split_line(struct table *table, char separator)
 {
     clear_row(table);
     csv_set_delim(&table->parser, separator);
     parse_line(table);
     csv_fini(&table->parser, NULL, NULL, NULL);
-    for (int i = 0; table->row_ended && i < table_cell_count(table); i++)
-        if (text_matches(table_text(table, i), key))
-            return table->cell_count;
-    return 0;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -213,17 +250,25 @@ static int compare_names(const void *a, const void *b)
     return strcasecmp(*(char *const *)a, *(char *const *)b);
 }
 
-static int keep_header(struct table *table, struct problem *problem)
+static bool names_row_numbers(const char *name, size_t column)
 {
-    size_t count = table->filled_count;
+    return text_matches(name, "@(Unnamed: |...)+([0-9])") ||
+           (column == 0 && text_matches(name, "@(index|level_0)"));
+}
+
+static int keep_header(struct table *table, bool named, struct problem *problem)
+{
+    size_t count = named ? table->filled_count : table->cell_count;
     if (count > TABLE_COLUMNS_MOST)
         return table_fail(table, problem, "over the limit of %d columns", TABLE_COLUMNS_MOST);
     table->header_line = table->row_line;
     table->column_count = (int)count;
     table->names = allocate(count, sizeof *table->names);
     char **sorted = allocate(count, sizeof *sorted);
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = table->names[i] = text_copy(table_text(table, (int)i));
+    for (size_t i = 0; i < count; i++) {
+        const char *name = named ? table_text(table, (int)i) : "";
+        sorted[i] = table->names[i] = text_copy(names_row_numbers(name, i) ? "" : name);
+    }
     qsort(sorted, count, sizeof *sorted, compare_names);
     int result = 0;
     for (size_t i = 1; i < count && result == 0; i++)
@@ -234,67 +279,155 @@ static int keep_header(struct table *table, struct problem *problem)
     return result;
 }
 
-static int find_header(struct table *table, const char *key, struct problem *problem)
+struct judged_line {
+    enum line_kind kind;
+    size_t number, width;
+    char separator;
+};
+
+struct search {
+    line_judge *judge;
+    const void *context;
+    struct judged_line header, data; /* the best so far, and the first */
+};
+
+static struct judged_line judge_line(struct table *table, const char *separators,
+                                     const struct search *search)
 {
-    char first[81] = "";
-    size_t first_line = 0;
-    while (table->lines_read <= TABLE_TITLE_MOST_LINES) {
+    struct judged_line best = {LINE_OTHER};
+    for (const char *separator = separators; *separator; separator++) {
+        split_line(table, *separator);
+        if (!table->row_ended || table->filled_count == 0)
+            continue;
+        enum line_kind kind = search->judge(table, search->context);
+        if (kind > best.kind || (kind == best.kind && table->cell_count > best.width))
+            best = (struct judged_line){kind, table->row_line, table->cell_count, *separator};
+    }
+    /* With one column, a comma can only be a decimal mark. */
+    if (best.width == 1)
+        best.separator = '\t';
+    return best;
+}
+
+static int search_lines(struct table *table, const char *separators, struct search *search,
+                        struct problem *problem)
+{
+    search->header = search->data = (struct judged_line){LINE_OTHER};
+    table->lines_read = 0;
+    while (table->lines_read <= TABLE_TITLE_MOST_LINES && search->header.kind != LINE_HEADER) {
         table->row_line = table->lines_read + 1;
         int status = read_line(table, problem);
-        if (status < 0)
-            return -1;
-        if (status == 0)
-            break;
-        size_t widest = 0;
-        char chosen = 0;
-        for (const char *separator = SEPARATORS; *separator; separator++) {
-            size_t width = try_header(table, *separator, key);
-            if (width > widest) {
-                widest = width;
-                chosen = *separator;
-            }
-        }
-        if (chosen && try_header(table, chosen, key))
-            return keep_header(table, problem);
-        if (!first_line && table->line_length > 1) {
-            first_line = table->row_line;
-            snprintf(first, sizeof first, "%.*s", (int)table->line_length - 1, table->line);
-        }
+        if (status <= 0)
+            return status;
+        if (table->lines_read > table->first_line_count)
+            table->first_lines[table->first_line_count++] = text_copy(table->line);
+        struct judged_line line = judge_line(table, separators, search);
+        if (line.kind == LINE_DATA && !search->data.kind)
+            search->data = line;
+        else if (line.kind > LINE_DATA ? line.kind >= search->header.kind
+                                       : line.kind == LINE_TEXT && !search->data.kind &&
+                                             search->header.kind <= LINE_TEXT)
+            search->header = line;
     }
-    if (!first_line)
+    return 0;
+}
+
+static int fail_no_header(struct table *table, const char *wanted, struct problem *problem)
+{
+    size_t line = 0;
+    while (line < table->first_line_count && table->first_lines[line][0] == '\n')
+        line++;
+    if (line == table->first_line_count)
         return problem_set(problem, "%s: the file is empty", table->path);
+    char first[81];
+    snprintf(first, sizeof first, "%.*s", (int)strlen(table->first_lines[line]) - 1,
+             table->first_lines[line]);
     for (char *at = first; *at; at++)
         if ((unsigned char)*at < ' ' || (unsigned char)*at > '~')
             *at = *at == '\t' ? ' ' : '?';
-    table->row_line = first_line;
-    return table_fail(table, problem, "no header with a column '%s'; the file starts '%s'", key,
+    table->row_line = line + 1;
+    if (!wanted)
+        return table_fail(table, problem, "no table of numbers; the file starts '%s'", first);
+    return table_fail(table, problem, "no header with a column '%s'; the file starts '%s'", wanted,
                       first);
 }
 
-struct table *table_open_bare(const char *path, const char *separators, struct problem *problem)
+/* `key` is the column that a header must have, or NULL if only the judge knows. */
+static int find_header(struct table *table, struct search *search, const char *key,
+                       struct problem *problem)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file) {
-        problem_set(problem, "%s: %s", path, strerror(errno));
-        return NULL;
+    if (search_lines(table, SEPARATORS, search, problem) != 0)
+        return -1;
+    if (!key && search->header.kind != LINE_HEADER && !search->data.kind) {
+        struct search spaced = *search;
+        if (search_lines(table, " ", &spaced, problem) != 0)
+            return -1;
+        if (spaced.data.kind || spaced.header.kind == LINE_HEADER)
+            *search = spaced;
     }
+    const struct judged_line *header = &search->header, *data = &search->data;
+    bool named = header->kind > LINE_DATA ||
+                 (header->kind == LINE_TEXT && data->kind && header->width + 1 >= data->width &&
+                  header->separator == data->separator);
+    const struct judged_line *line = named ? header : data;
+    if (!line->kind)
+        return fail_no_header(table, key, problem);
+    table->row_line = line->number;
+    table->lines_read = line->number - 1;
+    read_line(table, problem);
+    split_line(table, line->separator);
+    table->lines_read -= !named;
+    return keep_header(table, named, problem);
+}
+
+struct table *table_adopt(int descriptor, const char *name, const char *separators)
+{
     struct table *table = allocate(1, sizeof *table);
-    table->path = text_copy(path);
-    table->file = file;
+    table->path = text_copy(name);
+    table->file = required(gzdopen(descriptor, "rb"));
     table->bare_separators = separators;
     csv_init(&table->parser, CSV_REPALL_NL);
     csv_set_blk_size(&table->parser, 4096);
     return table;
 }
 
-struct table *table_open(const char *path, const char *key, struct problem *problem)
+struct table *table_open_bare(const char *path, const char *separators, struct problem *problem)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0)
+        return table_adopt(descriptor, path, separators);
+    problem_set(problem, "%s: %s", path, strerror(errno));
+    return NULL;
+}
+
+static struct table *open_at_header(const char *path, struct search search, const char *key,
+                                    struct problem *problem)
 {
     struct table *table = table_open_bare(path, NULL, problem);
-    if (table && find_header(table, key, problem) != 0) {
+    if (table && find_header(table, &search, key, problem) != 0) {
         table_close(table);
         return NULL;
     }
     return table;
+}
+
+static enum line_kind judge_by_key(const struct table *line, const void *key)
+{
+    for (int i = 0; i < table_cell_count(line); i++)
+        if (text_matches(table_text(line, i), key))
+            return LINE_HEADER;
+    return LINE_OTHER;
+}
+
+struct table *table_open(const char *path, const char *key, struct problem *problem)
+{
+    return open_at_header(path, (struct search){judge_by_key, key}, key, problem);
+}
+
+struct table *table_open_judged(const char *path, line_judge *judge, const void *context,
+                                const char *wanted, struct problem *problem)
+{
+    return open_at_header(path, (struct search){judge, context}, wanted, problem);
 }
 
 void table_close(struct table *table)
@@ -304,7 +437,9 @@ void table_close(struct table *table)
     for (int i = 0; i < table->column_count; i++)
         free(table->names[i]);
     csv_free(&table->parser);
-    fclose(table->file);
+    for (size_t i = 0; i < table->first_line_count; i++)
+        free(table->first_lines[i]);
+    gzclose(table->file);
     free(table->names);
     free(table->starts);
     free(table->text);
@@ -340,6 +475,11 @@ int table_require(const struct table *table, const char *name, struct problem *p
 size_t table_line(const struct table *table)
 {
     return table->row_line;
+}
+
+bool table_row_is_unended(const struct table *table)
+{
+    return table->unended_line && table->lines_read == table->unended_line;
 }
 
 int table_cell_count(const struct table *table)

@@ -11,6 +11,11 @@
 
 #define READ_STEP 65536
 
+const char *skip_byte_order_mark(const char *text)
+{
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+}
+
 char *file_read(const char *path, size_t most_bytes, size_t *size, struct problem *problem)
 {
     FILE *file = fopen(path, "rbe");
@@ -35,12 +40,10 @@ char *file_read(const char *path, size_t most_bytes, size_t *size, struct proble
         free(bytes);
         return NULL;
     }
-    if (length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0) {
-        length -= 3;
-        memmove(bytes, bytes + 3, length);
-    }
     bytes[length] = '\0';
-    *size = length;
+    const char *start = skip_byte_order_mark(bytes);
+    *size = length - (size_t)(start - bytes);
+    memmove(bytes, start, *size + 1);
     return bytes;
 }
 

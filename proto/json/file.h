@@ -11,6 +11,8 @@ json_t *json_file_read(const char *path, size_t most_bytes, struct problem *prob
 /* The same from the file's bytes. */
 json_t *json_file_parse(const char *path, const char *text, size_t size, struct problem *problem);
 
+/* What follows the UTF-8 byte order mark with which `text` may start. */
+const char *skip_byte_order_mark(const char *text);
 /* The whole of a file, less any UTF-8 byte order mark, with a NUL after it. Free it. */
 char *file_read(const char *path, size_t most_bytes, size_t *size, struct problem *problem);
 /* Fails if `path` is an SQLite file, or is named as one's log is: a slip in an option must not

@@ -1,10 +1,12 @@
-/* The first byte chooses a format, and the rest is its file. What is accepted must be storable. */
+/* The first byte chooses an E4 folder or a file, whose format is told from the rest.
+ * What is accepted must be storable. */
 #include <math.h>
 #include <stdint.h>
 
 #include "model/base/memory.h"
 #include "tests/data/memory_file.h"
-#include "tools/affectlab/data/formats/formats.h"
+#include "tools/affectlab/input/events.h"
+#include "tools/affectlab/input/input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
@@ -42,22 +44,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (size == 0)
         return 0;
     struct problem problem;
-    enum format format = (enum format)((unsigned)(bytes[0] - '0') % FORMAT_COUNT);
     const char *file = memory_file(bytes + 1, size - 1);
-    if (format == FORMAT_RECORDING)
-        format_recognise(file, &problem);
-    struct intake *intake = intake_new(&problem);
-    if (format_read(format, format == FORMAT_E4 ? as_e4_folder(file) : file, intake, &problem) ==
-        0) {
-        struct intake_sample next;
-        double previous = -INFINITY;
-        while (intake_next(intake, &next, &problem) > 0) {
-            if (!(next.sample.time > previous))
-                abort();
-            previous = next.sample.time;
-        }
-        markers_read(file, intake, &problem);
+    /* Lets a file through whose channels have no known names. */
+    recording_options.chosen[CHANNEL_BVP] = bytes[0] == '9' ? "1" : NULL;
+    struct input_file *input = input_read(bytes[0] == '1' ? as_e4_folder(file) : file, &problem);
+    struct sample next;
+    double previous = -INFINITY;
+    while (input && input_next(input, &next, &problem) > 0) {
+        if (!(next.time > previous))
+            abort();
+        previous = next.time;
     }
-    intake_free(intake);
+    if (input)
+        input_add_events(input, file, &problem);
+    input_close(input);
     return 0;
 }

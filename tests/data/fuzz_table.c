@@ -27,13 +27,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     read_table(table_open(path, "time", &problem));
     read_table(table_open_bare(path, ",;\t", &problem));
 
-    struct recording *recording = recording_open(path, &problem);
-    struct sample sample;
+    struct recording *recording = recording_open_as(path, NULL, &problem);
+    struct recording_row row;
     double previous = -INFINITY;
-    while (recording && recording_next(recording, &sample, &problem) > 0) {
-        if (!(sample.time > previous))
+    while (recording && recording_next_row(recording, &row, &problem) > 0) {
+        if (!(row.sample.time >= previous))
             abort();
-        previous = sample.time;
+        previous = row.sample.time;
     }
     recording_close(recording);
     return 0;

@@ -4,12 +4,14 @@ import csv
 import json
 import os
 import re
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
 
 from data.lab import query
-from support.programs import affectlab, affectlab_json, shared_data
+from support.programs import BUILD, affectlab, affectlab_json, affectlab_rows, shared_data
 
 UTC = {**os.environ, "TZ": "UTC"}
 
@@ -209,6 +211,98 @@ def test_e4_with_dates_and_a_later_second_signal(tmp_path, database):
     assert events(database) == [(1.5, "tag", None)]
 
 
+@pytest.mark.parametrize(
+    "firmware, expected",
+    [("3.1", 4 / 3), (769, 4 / 3), ("4.2", 6.25), ("5.1", 6.25), ("v5.2", 6.25), (1026, 6.25)],
+)
+def test_a_bitalinos_firmware_tells_its_skin_sensor(tmp_path, database, firmware, expected):
+    text = opensignals([(0, 0, 1, 256)], device="bitalino", **{"firmware version": firmware})
+    load(made(tmp_path, "a.txt", text), database)
+    assert query(database, "SELECT sc, raw_sc FROM samples") == [(pytest.approx(expected), 256)]
+
+
+def test_a_session_with_the_first_bitalinos_formula_can_be_corrected(tmp_path, database):
+    """The steps that the changelog gives."""
+    rows = [(i % 16, i == 50, 500, 256 + i % 2) for i in range(6400)]
+    wrong = opensignals([map(int, row) for row in rows], device="bitalino")
+    load(made(tmp_path, "a.txt", wrong), database, "--participant", "P07")
+    steps = """
+    sqlite3 sessions.db "SELECT DISTINCT session FROM samples WHERE abs(sc * (1 - raw_sc / 1024) - 1) < 1e-9"
+    sqlite3 -csv -header sessions.db "SELECT time, bvp, raw_sc * 25 / 1024 AS sc, emg_smile, emg_frown FROM samples WHERE session = 1" > fixed.csv
+    affectlab export -d sessions.db --session 1 --table events --out fixed.events.csv
+    affectlab import fixed.csv -d sessions.db --participant P07
+    affectlab forget -d sessions.db --session 1 --yes
+    """  # noqa: E501
+    path = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"}
+    printed = subprocess.check_output(["sh", "-ec", steps], cwd=tmp_path, env=path, text=True)
+    assert printed.split()[:2] == ["1", "2"]
+    assert query(database, "SELECT session, participant FROM sessions") == [(2, "P07")]
+    assert np.allclose(signal(database, "sc")[1][:2], [6.25, 257 * 25 / 1024])
+    assert query(database, "SELECT max(sc_mean) FROM features") == [(pytest.approx(6.26, 0.01),)]
+    assert events(database) == [(0.5, "I1", 1), (0.51, "I1", 0)]
+
+
+def test_opensignals_fractions_are_microsiemens_already(tmp_path, database):
+    text = opensignals([(0, 0, 1, 5.976), (1, 0, 1, 6)])
+    assert load(made(tmp_path, "a.txt", text), database)["warnings"]
+    assert list(signal(database, "sc")[1]) == [5.976, 6]
+
+
+def test_consensys_markers_are_a_sum(tmp_path, database):
+    sums = (-1, 1, 3, 1, 5, 4, -1)
+    text = shimmer([(1700000000000 + 125 * i, 1, 2.5, mark) for i, mark in enumerate(sums)])
+    load(made(tmp_path, "a.csv", text), database)
+    assert [(8 * time, name, value) for time, name, value in events(database)] == [
+        (1, "marker", 1),
+        (2, "marker", 2),
+        (3, "marker_end", 2),
+        (4, "marker", 4),
+        (5, "marker_end", 1),
+        (6, "marker_end", 4),
+    ]
+
+
+def test_emotibits_parsed_files_are_read_together(tmp_path, database):
+    head = "LocalTimestamp,EmotiBitTimestamp,PacketNumber,DataLength,TypeTag,ProtocolVersion,DataReliability"  # noqa: E501
+    for tag, values in (("PG", (7000, 7010)), ("EA", (0.5, 0.75))):
+        rows = [f"{1700000000 + i / 25},{40 * i},0,2,{tag},1,100,{values[i]}" for i in range(2)]
+        made(tmp_path, f"log_{tag}.csv", "\n".join([f"{head},{tag}", *rows, ""]))
+    load(tmp_path / "log_PG.csv", database)
+    assert query(database, "SELECT time, bvp, sc FROM samples") == [
+        (0, -7000, 0.5),
+        (0.04, -7010, 0.75),
+    ]
+    assert load(tmp_path / "log_EA.csv", database)["repeated"]
+
+
+def test_an_e4_may_be_zipped_and_its_pulse_may_end_early(tmp_path, database):
+    made(tmp_path, "e4/BVP.csv", "1700000000\n64\n" + "1\n2\n" * 64)
+    made(tmp_path, "e4/EDA.csv", "1700000000\n4\n" + "3.5\n" * 120)
+    made(tmp_path, "e4/tags.csv", "1700000003.5\n")
+    result = load(shutil.make_archive(tmp_path / "a", "zip", tmp_path, "e4"), database)
+    assert (result["gaps"], result["events"]) == (0, 1)
+    assert result["warnings"] == ["bvp ends 28 s before the recording does"]
+    assert load(tmp_path / "e4", database)["repeated"]
+
+
+@pytest.mark.parametrize(
+    "text", [OPENSIGNALS + "4\t0", SHIMMER + "17000000"], ids=["opensignals", "shimmer"]
+)
+def test_a_last_line_that_a_crash_cut_is_left_out(tmp_path, database, text):
+    result = load(made(tmp_path, "a.txt", text), database)
+    assert result["samples"] == 4 and "cut short" in result["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    "name", ["e4_S23", "emotibit/*.csv", "opensignals/bvp_sample.txt"], ids=lambda name: name[:4]
+)
+def test_real_pulses_come_out_the_right_way_up(name):
+    """A pulse rises faster than it falls, so its slope is skewed upwards."""
+    (path,) = shared_data("formats").glob(name)
+    assert "--invert" not in affectlab("beats", path).stderr
+    assert affectlab_rows("beats", path) != affectlab_rows("beats", path, "--invert")
+
+
 def as_spreadsheet_saves(text, separator):
     """Semicolons, decimal commas, quotes, a BOM, CR LF, a title, and empty and padded rows."""
     rows = [line.split(separator) for line in text.splitlines()]
@@ -248,7 +342,11 @@ def test_every_format_survives_a_spreadsheet(tmp_path, database, name, text, sep
     "name, text, words",
     [
         ("a.txt", OPENSIGNALS + "4\t0\t1\n", "a.txt:8: 3 cells"),
-        ("a.txt", opensignals([(0, 0, 1, 5.5)]), "a.txt:4: 5.5 in A3 is not a 10-bit code"),
+        (
+            "a.txt",
+            opensignals([(0, 0, 1, 5), (1, 0, 1, 5.5)]),
+            "a.txt:5: 5.5 in A3 is not a 10-bit code",
+        ),
         ("a.txt", opensignals([], sensor=["ECG", "RAW"]), "A1 (ECG, column 3)"),
         ("a.txt", OPENSIGNALS.replace("}}", "}"), "a.txt:2: the header is not JSON"),
         ("a.csv", SHIMMER + "1700000000000,1,1,-1\n", "a.csv:8: the timestamp goes back"),
@@ -258,6 +356,7 @@ def test_every_format_survives_a_spreadsheet(tmp_path, database, name, text, sep
         ("a.csv", EMOTIBIT + "40,0,1,PG,1,100,1\n", "a.csv:12: the clock goes back"),
         ("a.csv", EMOTIBIT.replace("1040", "1.040"), "a.csv:2: '1.040' should be whole"),
         ("a.txt", OPENSIGNALS + "#N/A\t0\t1\t1\n", "a.txt:8: '#N/A'"),
+        ("a.csv", shimmer([(1, 1, 1, 1.5)]), "a.csv:4: 1.5 is no sum of markers"),
         ("a.csv", shimmer([], "PPG_A" + "1" * 50000, "mV"), "no PPG or GSR column"),
         ("e4/BVP.csv", "0.5\n0.7\n", "BVP.csv:1: '0.5' should be a time"),
         ("e4/BVP.csv", "1.65E+09\n64\n1\n", "a spreadsheet has rounded"),

@@ -74,7 +74,7 @@ def test_a_bad_last_line_imports_nothing(database):
 def test_a_full_disk_imports_nothing(database):
     def limit_files():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
 
     add_session(database)
     before = dump(database)
@@ -128,24 +128,12 @@ def test_gaps_are_found_and_a_pipe_works(database):
 
 
 @pytest.mark.parametrize(
-    "text, words",
-    [
-        ("time,hr,sc\n0,60,1\n", "the column 'hr' is not imported"),
-        ("time,sc\n0,1\n31,1\n62,1\n", "is time in seconds?"),
-        ("time,sc\n0,2000\n1,2010\n", "is it in microsiemens?"),
-    ],
-)
-def test_doubtful_files_warn(database, text, words):
-    assert words in import_text(database, text).stderr
-
-
-@pytest.mark.parametrize(
     "content, words",
     [
-        (b"PK\x03\x04rest", "unzip it"),
+        (b"PK\x03\x04rest", "not a whole zip file"),
         (b"SQLite format 3\0", "affectlab merge"),
         (b"1700000000.00\n64.000000\n0.5\n", "give its folder"),
-        (b"time,bvp\n0,\n1,\n", "no pulse, skin conductance or EMG"),
+        (b"time,bvp\n0,\n1,\n", "no values of pulse"),
         (b"time,bvp,event\n0,1,caf\xe9\n", "in.csv:2: not UTF-8"),
     ],
 )

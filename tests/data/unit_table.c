@@ -15,10 +15,11 @@ static const char *text_file(const char *text)
 /* Returns how many samples it read, or -1. */
 static int read_recording(const char *path, struct sample samples[2], struct problem *problem)
 {
-    struct recording *recording = recording_open(path, problem);
+    struct recording *recording = recording_open_as(path, NULL, problem);
     int count = 0, status = recording ? 1 : -1;
-    while (status > 0 && (status = recording_next(recording, &samples[count % 2], problem)) > 0)
-        count++;
+    struct recording_row row;
+    while (status > 0 && (status = recording_next_row(recording, &row, problem)) > 0)
+        samples[count++ % 2] = row.sample;
     recording_close(recording);
     return status < 0 ? -1 : count;
 }
@@ -62,8 +63,8 @@ static void bad_files_name_line_and_cause(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {"\n\n", "the file is empty"},
-        {"0,1,2\n", ":1: no header with a column 'time'"},
-        {"time,hr\n0,1\n", ":1: the header has no signal"},
+        {"0,1,2\n", ":1: no column is named as a signal"},
+        {"time,heat\n0,1\n", "the columns are 1 'time', 2 'heat'"},
         {"time,bvp,BVP\n", ":1: two columns are called"},
         {"time,bvp\n", "no samples"},
         {"time,bvp\n0,1\n\n1,x\n", ":4: 'x' in column 'bvp' is not a plain number"},
@@ -71,11 +72,12 @@ static void bad_files_name_line_and_cause(void **state)
         {"time,bvp\n0,inf\n", ":2: 'inf'"},
         {"time,bvp\n0,1e999\n", "is too large"},
         {"time,bvp\n,1\n", ":2: column 'time' is empty"},
-        {"time,bvp\n1,1\n1,2\n", ":3: time 1 does not come after 1"},
-        {"time,bvp\n1700000000000,1\n", "it must be seconds"},
+        {"time,bvp\n1,1\n1,2\n", "the time stays at 1 s"},
+        {"time,bvp\n1,1\n0,2\n", ":3: time goes back from 1 to 0 s"},
+        {"time,bvp\n30000000000,1\n", "name its unit"},
         {"time,bvp\n0,5,1\n", ":2: 3 cells, but the header has 2"},
         {"time,bvp\n0,\"1,234\"\n", "could have a decimal comma or a thousands separator"},
-        {"time;bvp\n0,5;1.234\n", "line 2 has ',' as its decimal mark"},
+        {"time;bvp\n0,5;1.234\n", "line 2 has '.' as its decimal mark"},
         {"time;bvp\n0;998\n1;1.002\n", ":3: with semicolons, each point"},
         {"time;bvp\n0;1.234,5\n", "remove any thousands separators"},
         {"time,bvp\n0,1\n1,\"2\n2,3\n", ":3: a quote is never closed"},

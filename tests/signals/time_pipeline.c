@@ -7,7 +7,7 @@
 #include "model/base/memory.h"
 #include "proto/change/change.h"
 #include "proto/files/model_file.h"
-#include "proto/files/recording.h"
+#include "tools/affectlab/input/input.h"
 #include "tools/command/command.h"
 
 #define PASSES 20
@@ -29,18 +29,18 @@ static void check(bool worked, const struct problem *problem)
 static struct sample *load(const char *path, size_t *count)
 {
     struct problem problem;
-    struct recording *recording = recording_open(path, &problem);
-    check(recording, &problem);
+    struct input_file *input = input_open(path, &problem);
+    check(input, &problem);
     struct sample *samples = NULL;
     size_t capacity = 0;
     for (*count = 0;; ++*count) {
         samples = reserve(samples, &capacity, *count + 1, sizeof *samples);
-        int status = recording_next(recording, &samples[*count], &problem);
+        int status = input_next(input, &samples[*count], &problem);
         check(status >= 0, &problem);
         if (status == 0)
             break;
     }
-    recording_close(recording);
+    input_close(input);
     return samples;
 }
 

@@ -11,8 +11,11 @@
 #include "model/base/names.h"
 #include "proto/files/capture.h"
 #include "proto/files/recording.h"
+#include "proto/files/value_check.h"
 
 #define GAP_SHORTEST_S 0.05
+#define BEAT_GAP_SHORTEST_S 3.0
+#define VALUES_CHECKED_S 60.0
 #define WAKES_MOST 64 /* between two reads; a handshake that nobody answers asks without end */
 
 struct decoded {
@@ -24,7 +27,11 @@ struct decoded {
 struct pass {
     const char *path;
 
+    const struct recording_options *options;
     struct recording *recording;
+    struct value_check values;
+    bool values_checked;
+    double first_time;
     double last_time, usual_interval_s; /* NaN until known */
 
     struct capture *capture;
@@ -38,6 +45,7 @@ struct pass {
 struct playback {
     char *path;
     json_t *changes;
+    struct recording_options options; /* with texts of its own */
     struct pass pass;
     bool loops;
     double shift_s, last_time, last_interval_s;
@@ -110,23 +118,46 @@ static int open_file(struct pass *pass, json_t *changes, struct problem *problem
         return problem_set(problem, "%s: not an ordinary file", pass->path);
     if (capture_recognise(pass->path))
         return open_capture(pass, changes, problem);
-    pass->recording = recording_open(pass->path, problem);
+    pass->recording = recording_open_as(pass->path, pass->options, problem);
     return pass->recording ? 0 : -1;
+}
+
+static void check_values(struct pass *pass, const struct sample *sample)
+{
+    if (pass->values_checked)
+        return;
+    if (sample) {
+        pass->first_time = isnan(pass->last_time) ? sample->time : pass->first_time;
+        value_check_add(&pass->values, sample);
+    }
+    pass->values_checked = !sample || sample->time > pass->first_time + VALUES_CHECKED_S;
+    if (pass->values_checked)
+        value_check_warn(&pass->values, pass->options);
+}
+
+static double shortest_gap_s(const struct recording *recording)
+{
+    for (int channel = 0; channel < WAVEFORM_COUNT; channel++)
+        if (recording_column(recording, channel))
+            return GAP_SHORTEST_S;
+    return BEAT_GAP_SHORTEST_S;
 }
 
 static int next_row(struct pass *pass, struct reading *reading, struct gap *gap,
                     struct problem *problem)
 {
-    int status = recording_next(pass->recording, &reading->sample, problem);
+    struct recording_row row;
+    int status = recording_next_row(pass->recording, &row, problem);
+    check_values(pass, status > 0 ? &row.sample : NULL);
     if (status <= 0)
         return status;
+    reading->sample = row.sample;
     double time = reading->sample.time, interval_s = time - pass->last_time;
     double usual_s = pass->usual_interval_s;
     reading->arrival = time;
-    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
-        reading->raw[channel] = NAN;
+    memcpy(reading->raw, row.raw, sizeof row.raw);
     *gap = (struct gap){0};
-    if (interval_s > 1.9 * usual_s && interval_s > GAP_SHORTEST_S)
+    if (interval_s > 1.9 * usual_s && interval_s > shortest_gap_s(pass->recording))
         *gap = (struct gap){pass->last_time, time, lround(fmin(interval_s / usual_s, 1e15)) - 1,
                             "missing from the recording"};
     pass->usual_interval_s =
@@ -195,16 +226,26 @@ static void close_pass(struct pass *pass)
 static int begin_pass(struct playback *playback, struct problem *problem)
 {
     close_pass(&playback->pass);
-    playback->pass = (struct pass){playback->path, .last_time = NAN, .usual_interval_s = NAN};
+    playback->pass = (struct pass){playback->path, &playback->options, .last_time = NAN,
+                                   .usual_interval_s = NAN};
     return open_file(&playback->pass, playback->changes, problem);
 }
 
-struct playback *playback_open(const char *path, json_t *changes, struct problem *problem)
+struct playback *playback_open_as(const char *path, json_t *changes,
+                                  const struct recording_options *options, struct problem *problem)
 {
     struct playback *playback = allocate(1, sizeof *playback);
     playback->path = text_copy(path);
     playback->changes = json_incref(changes);
     playback->last_time = NAN;
+    if (options) {
+        playback->options = *options;
+        playback->options.time_unit = text_copy(options->time_unit);
+        playback->options.sc_unit = text_copy(options->sc_unit);
+        playback->options.context = playback->path;
+        for (int role = 0; role < ROLE_COUNT; role++)
+            playback->options.chosen[role] = text_copy(options->chosen[role]);
+    }
     if (begin_pass(playback, problem) == 0)
         return playback;
     playback_close(playback);
@@ -217,6 +258,10 @@ void playback_close(struct playback *playback)
         return;
     close_pass(&playback->pass);
     json_decref(playback->changes);
+    free((char *)playback->options.time_unit);
+    free((char *)playback->options.sc_unit);
+    for (int role = 0; role < ROLE_COUNT; role++)
+        free((char *)playback->options.chosen[role]);
     free(playback->path);
     free(playback);
 }
@@ -230,7 +275,7 @@ bool playback_has(const struct playback *playback, enum channel channel)
 {
     const struct pass *pass = &playback->pass;
     return pass->decoder ? decoder_has(pass->decoder, channel)
-                         : pass->recording && recording_has(pass->recording, channel);
+                         : pass->recording && recording_column(pass->recording, channel);
 }
 
 int playback_next(struct playback *playback, struct reading *reading, struct gap *gap,
@@ -238,10 +283,12 @@ int playback_next(struct playback *playback, struct reading *reading, struct gap
 {
     int status = next_reading(&playback->pass, reading, gap, problem);
     bool again = status == 0 && playback->loops;
-    if (again)
+    if (again) {
+        playback->options.warn = NULL; /* all has been said once */
         status = begin_pass(playback, problem) < 0
                      ? -1
                      : next_reading(&playback->pass, reading, gap, problem);
+    }
     if (status <= 0)
         return status;
     if (again) {

@@ -277,7 +277,12 @@ static int push_samples(struct replay *replay, struct archive_samples *samples,
                         struct problem *problem)
 {
     replay->pending = archive_step(replay->changes, problem);
-    if (replay->pending == 0 && apply_default_setup(replay->engine, problem) != 0)
+    /* An imported session has no changes, or only those of its rest, which begin with this one. */
+    bool imported =
+        replay->pending == 0 ||
+        (replay->pending > 0 &&
+         strcmp((const char *)sqlite3_column_text(replay->changes, CHANGE_KIND), "keep") == 0);
+    if (imported && apply_default_setup(replay->engine, problem) != 0)
         return -1;
     struct sample sample;
     int status;

@@ -53,8 +53,8 @@ int archive_samples_next(struct archive_samples *samples, struct sample *sample,
 void archive_samples_close(struct archive_samples *samples);
 
 /* Runs a session again through `engine`, which must be fresh from engine_create, applying each
- * stored change where it came. The updates are exactly the live ones. A session with no stored
- * changes, as an imported one is, gets the default set-up. The listener may call
+ * stored change where it came. The updates are exactly the live ones. A session with no set-up of
+ * its own, as an imported one is, gets the default set-up. The listener may call
  * body_features(engine_body(engine), ...), and before this the caller may call body_keep. */
 int archive_replay(sqlite3 *database, int64_t session, struct engine *engine,
                    engine_listener *listener, void *context, struct problem *problem);

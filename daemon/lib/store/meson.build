@@ -13,6 +13,7 @@ host_sources += files(
   'mentions.c',
   'merge.c',
   'queue_note.c',
+  'imports.c',
   'recorder.c',
   'recovery.c',
   'renumber.c',

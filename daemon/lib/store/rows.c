@@ -214,7 +214,7 @@ static void add_camera(struct session_rows *rows, const struct update *update)
     rows->camera_due_time = (floor(update->time * CAMERA_RATE_HZ) + 1) / CAMERA_RATE_HZ;
 }
 
-static void add_baseline(struct session_rows *rows, double time, const struct baseline *baseline)
+void rows_add_baseline(struct session_rows *rows, double time, const struct baseline *baseline)
 {
     struct batch *batch = begin(rows, "INSERT INTO baselines VALUES (?,?,?,?,?,?,?)", time);
     batch_numbers(batch, (double[]){baseline->start_time, baseline->end_time}, 2);
@@ -240,7 +240,7 @@ void rows_add_update(struct session_rows *rows, const struct update *update,
     if (update->time >= rows->camera_due_time || (int)update->state != rows->camera_state)
         add_camera(rows, update);
     if (update->body->new_baseline && body_baseline(body))
-        add_baseline(rows, update->time, body_baseline(body));
+        rows_add_baseline(rows, update->time, body_baseline(body));
 }
 
 void rows_add_change(struct session_rows *rows, double time, const char *kind, const json_t *value,

@@ -48,6 +48,7 @@ void rows_add_gap(struct session_rows *rows, double start, double end, long lost
 /* Whatever is due of beats, quality, features, estimates, camera and baseline. */
 void rows_add_update(struct session_rows *rows, const struct update *update,
                      const struct body *body);
+void rows_add_baseline(struct session_rows *rows, double time, const struct baseline *baseline);
 /* A change that was applied after the last sample added. */
 void rows_add_change(struct session_rows *rows, double time, const char *kind, const json_t *value,
                      const char *origin);

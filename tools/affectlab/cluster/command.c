@@ -12,6 +12,7 @@
 #include "tools/affectlab/cluster/attributes.h"
 #include "tools/affectlab/cluster/results.h"
 #include "tools/affectlab/cluster/what_if.h"
+#include "tools/affectlab/input/input.h"
 #include "tools/command/command.h"
 
 #define DRAWS_MOST 1000000
@@ -339,6 +340,7 @@ static const struct poptOption options[] = {
     {"seed", 0, POPT_ARG_LONG, &seed, 0, "of all random draws (default: 1)", "N"},
     {"threads", 0, POPT_ARG_INT, &threads, 0, "results are the same at any (default: one per core)",
      "N"},
+    RECORDING_OPTIONS,
     POPT_TABLEEND,
 };
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "model/base/names.h"
-#include "proto/files/recording.h"
 #include "proto/json/fields.h"
+#include "tools/affectlab/input/input.h"
 
 struct playing {
     struct meter meter;
@@ -43,7 +43,15 @@ static bool has(const struct table *table, const char *column)
 
 static bool has_signals(const struct table *table)
 {
-    return has(table, "bvp") || has(table, "hr") || has(table, "sc");
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+        if (recording_options.chosen[channel] && !recording_declines(&recording_options, channel))
+            return true;
+    for (int column = 0; column < table_column_count(table); column++) {
+        int role = column_role(table_column_name(table, column), &recording_options);
+        if (role == CHANNEL_BVP || role == CHANNEL_SC || role == CHANNEL_RR || role == CHANNEL_HR)
+            return true;
+    }
+    return false;
 }
 
 static json_t *other_columns(const struct table *table)
@@ -57,33 +65,39 @@ static json_t *other_columns(const struct table *table)
     return names;
 }
 
-/* A file with signals is a ready waveform only if it also has the first dimension as a column. */
-static bool is_ready(const struct table *table, const char *first_dimension)
+/* NULL unless it is a ready waveform. A file with signals is one only if it also has the first
+ * dimension as a column. */
+static struct table *open_ready(const char *path, const char *first_dimension)
 {
-    return !has_signals(table) || has(table, first_dimension);
+    struct problem not_one;
+    struct table *table = table_open(path, "time", &not_one);
+    if (table && (!has_signals(table) || has(table, first_dimension)))
+        return table;
+    table_close(table);
+    return NULL;
 }
 
 int waveform_survey(const char *path, const json_t *dimensions, struct offer *offer,
                     struct problem *problem)
 {
-    struct table *table = table_open(path, "time", problem);
-    if (!table)
-        return -1;
     const char *first = json_string_value(json_array_get(dimensions, 0));
-    int status = 0;
-    if (is_ready(table, first ? first : affect_names[AFFECT_AROUSAL])) {
+    struct table *table = open_ready(path, first ? first : affect_names[AFFECT_AROUSAL]);
+    struct input_file *input = table ? NULL : input_read(path, problem);
+    int status = table || input ? 0 : -1;
+    if (table) {
         offer->lacks_valence |= !has(table, affect_names[AFFECT_VALENCE]);
         if (!offer->surveyed && !has(table, affect_names[AFFECT_AROUSAL]))
             offer->columns = other_columns(table);
         if (offer->columns && !json_array_size(offer->columns))
             status = table_fail(table, problem, "there is no column but 'time'");
-    } else {
+    } else if (input) {
         offer->raw = true;
-        offer->lacks_valence |= !has(table, meter_level_names[LEVEL_SMILE]) ||
-                                !has(table, meter_level_names[LEVEL_FROWN]);
+        offer->lacks_valence |=
+            !input_has(input, CHANNEL_EMG_SMILE) || !input_has(input, CHANNEL_EMG_FROWN);
     }
     offer->surveyed = true;
     table_close(table);
+    input_close(input);
     return status;
 }
 
@@ -114,16 +128,13 @@ static int read_point(struct table *table, int time_column, const int *columns, 
 static int read_points(struct table *table, const int *columns, struct take *take,
                        struct problem *problem)
 {
-    struct meter meter = {0};
     struct averager averager = {0};
     struct point input = {-INFINITY}, point;
     int time_column = table_find(table, "time"), status;
     while ((status = table_next(table, problem)) > 0) {
         if (read_point(table, time_column, columns, &input, problem))
             return -1;
-        bool made = take->ready ? averager_push(&averager, &input, &point)
-                                : meter_reading(&meter, &input, &point);
-        if (made && take_add_point(take, &point, problem))
+        if (averager_push(&averager, &input, &point) && take_add_point(take, &point, problem))
             return table_fail(table, problem, "%s", problem->text);
     }
     if (status == 0 && isinf(input.time))
@@ -138,8 +149,8 @@ static int read_table(struct table *table, const struct clusters *outline, struc
 {
     int columns[DIMENSIONS_MOST];
     for (int d = 0; d < DIMENSIONS_MOST; d++)
-        columns[d] = !take->ready && d < LEVEL_COUNT ? table_find(table, meter_level_names[d]) : -1;
-    for (int d = 0; take->ready && d < outline->plan.dimension_count; d++) {
+        columns[d] = -1;
+    for (int d = 0; d < outline->plan.dimension_count; d++) {
         int column = table_require(table, outline->dimensions[d].name, problem);
         if (column < 0)
             return -1;
@@ -148,25 +159,44 @@ static int read_table(struct table *table, const struct clusters *outline, struc
     return read_points(table, columns, take, problem);
 }
 
-static int next_recorded(void *recording, struct sample *sample, struct problem *problem)
+static int next_recorded(void *input, struct sample *sample, struct problem *problem)
 {
-    return recording_next(recording, sample, problem);
+    return input_next(input, sample, problem);
+}
+
+/* Of a recording that has no beats to find. */
+static int read_levels(struct input_file *input, struct take *take, struct problem *problem)
+{
+    struct meter meter = {0};
+    struct sample sample;
+    int status;
+    while ((status = input_next(input, &sample, problem)) > 0) {
+        const double *value = sample.value;
+        struct point levels, reading = {sample.time,
+                                        {value[CHANNEL_HR], value[CHANNEL_SC],
+                                         value[CHANNEL_EMG_SMILE], value[CHANNEL_EMG_FROWN]}};
+        for (int d = LEVEL_COUNT; d < DIMENSIONS_MOST; d++)
+            reading.value[d] = NAN;
+        if (meter_reading(&meter, &reading, &levels) && take_add_point(take, &levels, problem))
+            return problem_prefix(problem, "%s: ", input->path);
+    }
+    return status;
 }
 
 int waveform_read(const char *path, const struct clusters *outline, struct take *take,
                   struct problem *problem)
 {
-    struct table *table = table_open(path, "time", problem);
-    if (!table)
-        return -1;
-    take->ready = is_ready(table, outline->dimensions[0].name);
-    bool has_pulse = !take->ready && has(table, "bvp");
-    int status = has_pulse ? 0 : read_table(table, outline, take, problem);
+    struct table *table = open_ready(path, outline->dimensions[0].name);
+    struct input_file *input = table ? NULL : input_open(path, problem);
+    int status = -1;
+    take->ready = table;
+    if (table)
+        status = read_table(table, outline, take, problem);
+    else if (input && (input_has(input, CHANNEL_BVP) || input_has(input, CHANNEL_RR)))
+        status = waveform_play(next_recorded, input, take, problem);
+    else if (input)
+        status = read_levels(input, take, problem);
     table_close(table);
-    if (!has_pulse)
-        return status;
-    struct recording *recording = recording_open(path, problem);
-    status = recording ? waveform_play(next_recorded, recording, take, problem) : -1;
-    recording_close(recording);
+    input_close(input);
     return status;
 }

@@ -9,7 +9,7 @@ int waveform_survey(const char *path, const json_t *dimensions, struct offer *of
 int waveform_read(const char *path, const struct clusters *outline, struct take *take,
                   struct problem *problem);
 
-/* As recording_next. */
+/* As input_next. */
 typedef int sample_reader(void *source, struct sample *sample, struct problem *problem);
 /* Raw samples, through the same body and meter as a station's. */
 int waveform_play(sample_reader *next, void *source, struct take *take, struct problem *problem);

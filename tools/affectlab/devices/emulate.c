@@ -10,6 +10,7 @@
 #include "proto/files/capture.h"
 #include "tools/affectlab/devices/performance.h"
 #include "tools/affectlab/devices/wire.h"
+#include "tools/affectlab/input/input.h"
 #include "tools/command/command.h"
 
 #define SETTLE_S 1.0 /* for a new host to set its baud rate */
@@ -36,6 +37,7 @@ static const struct poptOption options[] = {
     {"drift", 0, POPT_ARG_DOUBLE, &drift_ppm, 0, "run the device's clock fast", "PPM"},
     {"burst", 0, POPT_ARG_DOUBLE, &burst_ms, 0, "hold bytes back and send them this often", "MS"},
     {"spoil", 0, POPT_ARG_DOUBLE, &noise, 0, "spoil this share of the bytes", "SHARE"},
+    COLUMN_OPTIONS,
     POPT_TABLEEND,
 };
 

@@ -5,6 +5,8 @@
 #include "daemon/lib/ports/playback.h"
 #include "model/base/memory.h"
 #include "model/sim/player.h"
+#include "tools/affectlab/input/input.h"
+#include "tools/command/command.h"
 
 #define PLAYER_RATE_HZ 1000
 #define COUNTS_MOST 4095
@@ -51,13 +53,23 @@ static int fit_pulse(struct performance *performance, struct problem *problem)
     return status;
 }
 
+static void print_warning(void *path, const char *text)
+{
+    command_warn("%s: %s", (const char *)path, text);
+}
+
 struct performance *performance_of_file(const char *path, bool loops, struct problem *problem)
 {
+    if (input_check_options(problem) != 0)
+        return NULL;
     struct performance *performance = allocate(1, sizeof *performance);
-    performance->playback = playback_open(path, NULL, problem);
+    struct recording_options options = recording_options;
+    options.warn = print_warning;
+    performance->playback = playback_open_as(path, NULL, &options, problem);
     int status = performance->playback ? fit_pulse(performance, problem) : -1;
     playback_close(performance->playback);
-    performance->playback = status == 0 ? playback_open(path, NULL, problem) : NULL;
+    performance->playback =
+        status == 0 ? playback_open_as(path, NULL, &recording_options, problem) : NULL;
     if (!performance->playback) {
         free(performance);
         return NULL;

@@ -34,6 +34,7 @@ const struct command beats_command = {
     .name = "beats",
     .operands = "REC.csv",
     .summary = "print the heartbeats of a recording as CSV",
+    .options = recording_option_table,
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

@@ -22,6 +22,7 @@ static const struct poptOption options[] = {
      "names, or the sets paper, window (the default) and moment", "LIST"},
     {"reasons", 0, POPT_ARG_NONE, &with_reasons, 0,
      "add the share of good signal, and why features are missing"},
+    RECORDING_OPTIONS,
     POPT_TABLEEND,
 };
 

@@ -3,34 +3,27 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "proto/files/recording.h"
+#include "model/base/memory.h"
 #include "tools/command/command.h"
-
-static int play_samples(struct play *play, struct recording *recording, struct problem *problem)
-{
-    if (play->needs_pulse && !recording_has(recording, CHANNEL_BVP))
-        return table_fail(recording_table(recording), problem, "there is no 'bvp' column");
-    struct sample sample;
-    int status = recording_next(recording, &sample, problem);
-    if (status > 0)
-        play->on_header(play);
-    for (; status > 0 && !ferror(stdout); status = recording_next(recording, &sample, problem))
-        body_push(play->body, &sample, play->on_update, play);
-    return status;
-}
 
 int play_recording(struct play *play, const char *path)
 {
     struct problem problem;
-    struct recording *recording = recording_open(path, &problem);
-    if (!recording)
+    if (input_check_options(&problem) != 0)
+        return command_misuse("%s", problem.text);
+    struct input_file *input = input_open(path, &problem);
+    if (!input)
         return command_fail(&problem);
     play->out.file = stdout;
-    play->body = body_create();
+    play->body = required(body_create());
     body_keep(play->body, play->window_s);
-    int status = play_samples(play, recording, &problem);
+    play->on_header(play);
+    struct sample sample;
+    int status = 0;
+    while (!ferror(stdout) && (status = input_next(input, &sample, &problem)) > 0)
+        body_push(play->body, &sample, play->on_update, play);
     body_destroy(play->body);
-    recording_close(recording);
+    input_close(input);
     return status < 0 ? command_fail(&problem) : EXIT_SUCCESS;
 }
 

@@ -1,13 +1,11 @@
 /* Plays a recording through a body, for the commands that print what it makes of it. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "model/features/body.h"
 #include "proto/files/table_writer.h"
+#include "tools/affectlab/input/input.h"
 
 struct play {
-    bool needs_pulse;
     double window_s; /* the longest that `on_update` asks for; or 0 */
     void (*on_header)(struct play *play);
     body_listener *on_update; /* its context is the play */

@@ -37,6 +37,7 @@ const struct command quality_command = {
     .name = "quality",
     .operands = "REC.csv",
     .summary = "print the signal quality of a recording, each second, as CSV",
+    .options = recording_option_table,
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

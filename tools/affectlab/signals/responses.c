@@ -32,6 +32,7 @@ const struct command responses_command = {
     .name = "responses",
     .operands = "REC.csv",
     .summary = "print the skin conductance responses of a recording as CSV",
+    .options = recording_option_table,
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

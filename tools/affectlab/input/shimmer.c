@@ -1,17 +1,17 @@
 /* A Shimmer export from Consensys: a row of names such as Shimmer_40AC_PPG_A13_CAL, a row of units,
  * then samples stamped in milliseconds. The file is read twice: first for its times alone. */
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/base/memory.h"
-#include "tools/affectlab/data/formats/dates.h"
-#include "tools/affectlab/data/formats/formats.h"
+#include "tools/affectlab/input/reader.h"
 
 #define HEADER_KEY "*timestamp*_?(un)cal"
-#define SMOOTHING_REACH 32 /* samples on each side */
 #define SMOOTHING_BREAK_MS 500.0
 #define BURST_MOST 200
+#define MARKER_BITS 32
 
 struct export
 {
@@ -40,15 +40,18 @@ static int match_columns(const struct table *table, const char *pattern, int *fo
 
 /* The first of `patterns` that any column matches decides. */
 static int choose_source(struct export *export, enum channel channel, const char *const *patterns,
-                         struct intake *intake, struct problem *problem)
+                         struct input_file *input, struct problem *problem)
 {
     const struct table *table = export->table;
     int *column = &export->source[channel], matches = 0;
     *column = -1;
-    if (intake_declines(intake, channel))
+    if (recording_declines(&input->options, channel))
         return 0;
-    const char *chosen = intake->chosen[channel];
-    if (chosen && (*column = table_find(table, chosen)) < 0) {
+    const char *chosen = input->options.chosen[channel];
+    long number = chosen && text_matches(chosen, "+([0-9])") ? strtol(chosen, NULL, 10) : 0;
+    if (number >= 1 && number <= table_column_count(table)) {
+        *column = (int)number - 1;
+    } else if (chosen && (*column = table_find(table, chosen)) < 0) {
         char *pattern = text_format("*%s*", chosen);
         matches = match_columns(table, pattern, column);
         free(pattern);
@@ -60,13 +63,13 @@ static int choose_source(struct export *export, enum channel channel, const char
     if (matches > 1)
         return table_fail(table, problem, "%d columns could be %s, such as %s; choose one with %s",
                           matches, channel_names[channel], table_column_name(table, *column),
-                          channel_option(channel));
+                          role_option(channel));
     if (*column >= 0)
-        intake_describe(intake, channel, table_column_name(table, *column));
+        input_describe(input, channel, table_column_name(table, *column));
     return 0;
 }
 
-static int choose_columns(struct export *export, struct intake *intake, struct problem *problem)
+static int choose_columns(struct export *export, struct input_file *input, struct problem *problem)
 {
     static const char *const patterns[CHANNEL_COUNT][4] = {
         [CHANNEL_BVP] = {"*ppg?(_a+([0-9]))_cal", "*ppg?(_a+([0-9]))_uncal", "*int_exp_a13_cal"},
@@ -79,7 +82,7 @@ static int choose_columns(struct export *export, struct intake *intake, struct p
                           "the timestamps are uncalibrated; export calibrated data");
     match_columns(table, "*event_marker*", &export->marker_column);
     for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
-        if (choose_source(export, channel, patterns[channel], intake, problem) != 0)
+        if (choose_source(export, channel, patterns[channel], input, problem) != 0)
             return -1;
         export->scale[channel] = 1;
         const char *name = table_column_name(table, export->source[channel]);
@@ -88,11 +91,12 @@ static int choose_columns(struct export *export, struct intake *intake, struct p
     }
     export->sc_is_resistance =
         text_matches(table_column_name(table, export->source[CHANNEL_SC]), patterns[CHANNEL_SC][1]);
-    if (json_object_size(intake->channels) == 0)
+    if (json_object_size(input->channels) == 0)
         return table_fail(table, problem, "no PPG or GSR column; choose one with --bvp or --sc");
-    if (export->source[CHANNEL_BVP] < 0 && !intake_declines(intake, CHANNEL_BVP))
-        intake_warn(intake, "no column is named PPG; if a pulse sensor was on another input, "
-                            "choose its column with --bvp");
+    if (export->source[CHANNEL_BVP] < 0 && !recording_declines(&input->options, CHANNEL_BVP))
+        recording_warn(&input->options,
+                       "no column is named PPG; if a pulse sensor was on another input, "
+                       "choose its column with --bvp");
     return 0;
 }
 
@@ -125,14 +129,16 @@ static int read_stamp(struct export *export, double *stamp_ms, struct problem *p
                : 0;
 }
 
-static int read_stamps(struct export *export, struct intake *intake, struct problem *problem)
+static int read_stamps(struct export *export, struct input_file *input, struct problem *problem)
 {
     struct table *table = export->table;
     double first = NAN, previous = NAN, stamp;
     int status = table_next(table, problem), repeats = 0;
     if (status > 0 && is_units_row(export))
         status = read_units(export, problem) == 0 ? table_next(table, problem) : -1;
-    for (; status > 0; status = table_next(table, problem)) {
+    for (int width = table_cell_count(table); status > 0; status = table_next(table, problem)) {
+        if (table_cell_count(table) < width && input_forgive_cut(input, table) == 0)
+            continue;
         if (read_stamp(export, &stamp, problem) != 0)
             return -1;
         if (stamp < previous)
@@ -151,27 +157,11 @@ static int read_stamps(struct export *export, struct intake *intake, struct prob
         previous = stamp;
     }
     if (first / 1000 >= UNIX_TIME_LEAST_S && first / 1000 <= 100 * UNIX_TIME_LEAST_S)
-        intake->unix_time_at_zero = first / 1000;
+        input->unix_time_at_zero = first / 1000;
     return status;
 }
 
-/* The mean of as many stamps on each side, short of any break. Even spacing is left as it is. */
-static double smoothed_ms(const struct export *export, size_t index)
-{
-    const double *stamps = export->stamps_ms;
-    double sum = stamps[index];
-    size_t reach = 1;
-    for (; reach <= SMOOTHING_REACH && reach <= index && index + reach < export->count; reach++) {
-        size_t before = index - reach, after = index + reach;
-        if (stamps[before + 1] - stamps[before] > SMOOTHING_BREAK_MS ||
-            stamps[after] - stamps[after - 1] > SMOOTHING_BREAK_MS)
-            break;
-        sum += stamps[before] + stamps[after];
-    }
-    return sum / (double)(2 * reach - 1);
-}
-
-static int read_values(struct export *export, struct intake_sample *next, struct problem *problem)
+static int read_values(struct export *export, struct spooled_sample *next, struct problem *problem)
 {
     for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
         double *value = &next->sample.value[channel];
@@ -186,55 +176,60 @@ static int read_values(struct export *export, struct intake_sample *next, struct
     return 0;
 }
 
-/* The column holds a marker's number for as long as it is on, and -1 or 0 otherwise. */
-static int follow_marker(struct export *export, double time, double *held, struct intake *intake,
+/* Markers are numbered 1, 2, 4 and so on. The column holds the sum of those that are on, or -1. */
+static int follow_marker(struct export *export, double time, double *held, struct input_file *input,
                          struct problem *problem)
 {
     double before = *held;
     if (table_number(export->table, export->marker_column, held, problem) != 0)
         return -1;
     *held = fmax(*held, 0);
-    if (*held == before)
-        return 0;
-    return intake_mark(intake, time, *held > 0 ? "marker" : "marker_end",
-                       *held > 0 ? *held : before, export->table, problem);
+    if (*held != floor(*held) || *held >= exp2(MARKER_BITS))
+        return table_fail(export->table, problem, "%g is no sum of markers", *held);
+    uint32_t now = (uint32_t)*held, changed = now ^ (uint32_t)before;
+    for (uint32_t marker = 1; changed; changed &= ~marker, marker <<= 1)
+        if (changed & marker && input_mark(input, time, now & marker ? "marker" : "marker_end",
+                                           marker, export->table, problem) != 0)
+            return -1;
+    return 0;
 }
 
-static int read_samples(struct export *export, struct intake *intake, struct problem *problem)
+static int read_samples(struct export *export, struct input_file *input, struct problem *problem)
 {
     double previous = -INFINITY, marker = 0;
     int status = table_next(export->table, problem);
     if (status > 0 && is_units_row(export))
         status = table_next(export->table, problem);
     for (size_t i = 0; status > 0 && i < export->count; i++) {
-        struct intake_sample next = intake_blank(export->stamps_ms[i] / 1000);
+        struct spooled_sample next = spooled_blank(export->stamps_ms[i] / 1000);
         if (export->stamped_on_arrival) {
             next.arrival = next.sample.time;
-            next.sample.time = smoothed_ms(export, i) / 1000;
+            next.sample.time =
+                smoothed_stamp(export->stamps_ms, export->count, i, SMOOTHING_BREAK_MS) / 1000;
         }
         previous = next.sample.time = fmax(next.sample.time, previous + 1e-5);
         if (read_values(export, &next, problem) != 0 ||
-            intake_add(intake, &next, export->table, problem) != 0 ||
-            follow_marker(export, previous, &marker, intake, problem) != 0)
+            input_add(input, &next, export->table, problem) != 0 ||
+            follow_marker(export, previous, &marker, input, problem) != 0)
             return -1;
         status = table_next(export->table, problem);
     }
     return status < 0 ? -1 : 0;
 }
 
-int shimmer_read(const char *path, struct intake *intake, struct problem *problem)
+int shimmer_read(const char *path, struct input_file *input, struct problem *problem)
 {
     struct export export = {.table = table_open(path, HEADER_KEY, problem)};
     int result = -1;
-    if (export.table && choose_columns(&export, intake, problem) == 0 &&
-        read_stamps(&export, intake, problem) == 0) {
+    if (export.table && choose_columns(&export, input, problem) == 0 &&
+        read_stamps(&export, input, problem) == 0) {
         table_close(export.table);
         export.table = table_open(path, HEADER_KEY, problem);
-        result = export.table ? read_samples(&export, intake, problem) : -1;
+        result = export.table ? read_samples(&export, input, problem) : -1;
     }
     if (export.stamped_on_arrival)
-        intake_warn(intake, "timestamps repeat, so they tell arrival and were smoothed; the file's "
-                            "own are kept in samples.arrival");
+        recording_warn(&input->options,
+                       "timestamps repeat, so they tell arrival and were smoothed");
     table_close(export.table);
     free(export.stamps_ms);
     return result;

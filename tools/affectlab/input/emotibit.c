@@ -6,8 +6,7 @@
 
 #include "model/base/memory.h"
 #include "model/base/names.h"
-#include "tools/affectlab/data/formats/dates.h"
-#include "tools/affectlab/data/formats/formats.h"
+#include "tools/affectlab/input/reader.h"
 
 #define PERIOD_PACKETS 501
 #define RESTART_LEAST_S 1.0
@@ -38,7 +37,7 @@ struct stream {
 };
 
 struct log {
-    struct intake *intake;
+    struct input_file *input;
     struct stream streams[STREAM_COUNT];
     int pulse; /* a stream, or -1 */
     bool cut_short;
@@ -112,7 +111,7 @@ static int survey_packet(struct log *log, const struct packet *packet, struct pr
     if (text_matches(packet->tag, "@(TL|RB)")) {
         /* The computer's time only ever arrives late, so the largest offset is the truest. */
         double sent = date_parse(table_text(packet->row, CELL_PAYLOAD), DATE_LOCAL);
-        log->intake->unix_time_at_zero = fmax(log->intake->unix_time_at_zero, sent - packet->time);
+        log->input->unix_time_at_zero = fmax(log->input->unix_time_at_zero, sent - packet->time);
     }
     if (packet->stream < 0 || packet->count == 0)
         return 0;
@@ -127,25 +126,26 @@ static int survey_packet(struct log *log, const struct packet *packet, struct pr
 
 static int choose_streams(struct log *log, const char *path, struct problem *problem)
 {
-    struct intake *intake = log->intake;
+    struct input_file *input = log->input;
     for (int i = STREAM_COUNT - 1; i >= 0; i--) {
         struct stream *stream = &log->streams[i];
-        stream->period_s = median_of(stream->periods, stream->period_count);
+        stream->period_s = sample_median(stream->periods, stream->period_count);
         stream->last_time = -INFINITY;
         if (i != STREAM_SKIN && stream->period_count > 0)
             log->pulse = i;
     }
-    const char *chosen = intake->chosen[CHANNEL_BVP];
+    const char *chosen = input->options.chosen[CHANNEL_BVP];
     if (chosen)
         log->pulse = name_find(chosen, stream_tags, STREAM_SKIN);
-    if (chosen && !intake_declines(intake, CHANNEL_BVP) &&
+    if (chosen && !recording_declines(&input->options, CHANNEL_BVP) &&
         (log->pulse < 0 || log->streams[log->pulse].period_count == 0))
         return problem_set(problem, "%s: no pulse tagged '%.32s'; --bvp takes PG, PI or PR", path,
                            chosen);
     if (log->pulse >= 0)
-        intake_describe(intake, CHANNEL_BVP, stream_tags[log->pulse]);
-    if (log->streams[STREAM_SKIN].period_count > 0 && !intake_declines(intake, CHANNEL_SC))
-        intake_describe(intake, CHANNEL_SC, stream_tags[STREAM_SKIN]);
+        input_describe(input, CHANNEL_BVP, stream_tags[log->pulse]);
+    if (log->streams[STREAM_SKIN].period_count > 0 &&
+        !recording_declines(&input->options, CHANNEL_SC))
+        input_describe(input, CHANNEL_SC, stream_tags[STREAM_SKIN]);
     return 0;
 }
 
@@ -165,7 +165,7 @@ static int add_values(struct log *log, const struct packet *packet, enum channel
     }
     stream->last_time = end;
     for (int i = 0; i < packet->count; i++) {
-        struct intake_sample next = intake_blank(end - (packet->count - 1 - i) * spacing_s);
+        struct spooled_sample next = spooled_blank(end - (packet->count - 1 - i) * spacing_s);
         double *value = &next.sample.value[channel];
         if (table_number(packet->row, CELL_PAYLOAD + i, value, problem) != 0)
             return -1;
@@ -173,7 +173,7 @@ static int add_values(struct log *log, const struct packet *packet, enum channel
             next.raw[channel] = *value;
             *value = -*value;
         }
-        if (intake_add(log->intake, &next, packet->row, problem) != 0)
+        if (input_add(log->input, &next, packet->row, problem) != 0)
             return -1;
     }
     return 0;
@@ -183,8 +183,6 @@ static int add_values(struct log *log, const struct packet *packet, enum channel
 static const char *marker_name(const struct packet *packet)
 {
     const struct table *row = packet->row;
-    if (text_matches(packet->tag, "B[SL]"))
-        return text_matches(packet->tag, "BS") ? "button" : "button_long";
     if (text_matches(packet->tag, "UN")) { /* the computer's time, then the note */
         bool dated = !isnan(date_parse(table_text(row, CELL_PAYLOAD), DATE_UTC));
         const char *note = table_text(row, CELL_PAYLOAD + dated);
@@ -202,22 +200,22 @@ static int take_packet(struct log *log, const struct packet *packet, struct prob
 {
     if (packet->stream < 0) {
         const char *name = marker_name(packet);
-        return name ? intake_mark(log->intake, packet->time, name, NAN, packet->row, problem) : 0;
+        return name ? input_mark(log->input, packet->time, name, NAN, packet->row, problem) : 0;
     }
     enum channel channel = packet->stream == STREAM_SKIN ? CHANNEL_SC : CHANNEL_BVP;
-    bool wanted = channel == CHANNEL_SC ? json_object_get(log->intake->channels, "sc") != NULL
+    bool wanted = channel == CHANNEL_SC ? json_object_get(log->input->channels, "sc") != NULL
                                         : packet->stream == log->pulse;
     return wanted && packet->count > 0 ? add_values(log, packet, channel, problem) : 0;
 }
 
-int emotibit_read(const char *path, struct intake *intake, struct problem *problem)
+int emotibit_read(const char *path, struct input_file *input, struct problem *problem)
 {
-    struct log log = {.intake = intake, .pulse = -1};
+    struct log log = {.input = input, .pulse = -1};
     if (read_packets(path, &log, survey_packet, problem) != 0 ||
         choose_streams(&log, path, problem) != 0 ||
         read_packets(path, &log, take_packet, problem) != 0)
         return -1;
     if (log.cut_short)
-        intake_warn(intake, "the last line is cut short, and was left out");
+        recording_warn(&input->options, "the last line is cut short, and was left out");
     return 0;
 }
