@@ -6,6 +6,7 @@
 #include "daemon/lib/os/monotonic.h"
 #include "daemon/requests/games.h"
 #include "daemon/requests/operations.h"
+#include "daemon/sources/client_source.h"
 #include "daemon/station/lab.h"
 #include "daemon/station/resume.h"
 #include "model/base/memory.h"
@@ -31,16 +32,25 @@ static void handle_clock(struct request *request)
                            (station ? station : request_lab(request)->stations[0])->publisher.run));
 }
 
+static bool takes_samples(const struct station *station)
+{
+    struct problem several;
+    return sensors_choose(&station->sensors, NULL, source_is_client, &several) || several.text[0];
+}
+
 static void handle_stations(struct request *request)
 {
     const struct lab *lab = request_lab(request);
-    json_t *names = json_array(), *simulated = json_array();
+    json_t *names = json_array(), *simulated = json_array(), *client_fed = json_array();
     for (size_t i = 0; i < lab->station_count; i++) {
         json_array_append_new(names, json_string(lab->stations[i]->name));
         if (source_settings_simulated(lab->stations[i]->config->source))
             json_array_append_new(simulated, json_string(lab->stations[i]->name));
+        if (takes_samples(lab->stations[i]))
+            json_array_append_new(client_fed, json_string(lab->stations[i]->name));
     }
-    request_succeed(request, json_pack("{s:o, s:o}", "stations", names, "simulated", simulated));
+    request_succeed(request, json_pack("{s:o, s:o, s:o}", "stations", names, "simulated", simulated,
+                                       "client_fed", client_fed));
 }
 
 /* A client queues requests through an outage, and the session may have changed meanwhile. */

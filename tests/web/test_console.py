@@ -1,5 +1,7 @@
 """The console in headless Chromium, used as a hurried operator would."""
 
+import re
+
 import pytest
 from selenium.webdriver.common.keys import Keys
 from web.browser import LAPTOP, MARKUP
@@ -175,3 +177,44 @@ def test_a_study_is_run_from_the_console_without_unblinding(study, browser):
     browser.wait_text(f"1. {MARKUP}: replaced", f"{P2} .roster")
     assert "felt unwell" in daemon.query(excluded)[0][0]
     assert browser.overflow() == [0, 0] and not browser.has_markup()
+
+
+def test_named_controls_are_plotted_limited_fixed_and_released(start, browser):
+    daemon = start("[station p1]\ndriver = sim\ncontrols = fog, spawn_rate\nspawn_rate_high = 40\n")
+    open_console(browser, daemon)
+    browser.wait_text("spawn_rate", ".plots")
+    assert "distance" not in browser.text()
+    browser.click("Limit or fix the controls")
+    browser.fill("fog-max", "0.75", Keys.TAB, "0.7")
+    browser.fill("spawn_rate-fixed", "10", Keys.ENTER)
+    browser.wait_text("operator", ".holders")
+    station = daemon.station()
+    assert station["ranges"]["fog"]["max"] == 0.75
+    assert (station["state"], station["controls"]) == ("fixed", {"fog": 0.7, "spawn_rate": 10})
+    wait_for(lambda: browser.run(PLOTS + "return plots.controls.rows.at(-1)")[1:] == [0.7, 0.25])
+
+    browser.fill("fog-min", "0.9", Keys.ENTER)
+    browser.wait(".outcome[data-tone=bad]")
+    browser.click("Release")
+    wait_for(lambda: daemon.station()["state"] != "fixed")
+
+
+def test_each_station_shows_the_signals_and_sensors_that_it_has(start, browser, tmp_path):
+    for name, value in [("rr", 800), ("hr", 75)]:
+        rows = "".join(f"{0.8 * beat:.1f},{value + beat % 3}\n" for beat in range(1, 900))
+        (tmp_path / f"{name}.csv").write_text(f"time,{name}\n{rows}")
+    daemon = start(
+        "[station p1]\nsensors = strap, fingers\n"
+        "[sensor strap]\ndriver = replay\nfile = rr.csv\n"
+        f"[sensor fingers]\ndriver = iom\nport = {tmp_path}/none\n"
+        "[station p2]\ndriver = replay\nfile = hr.csv\nspeed = 4\n"
+    )
+    open_console(browser, daemon)
+    for text in ["strap online", "fingers offline", "heart good"]:
+        browser.wait_text(text, f"{P1} .summary")
+    browser.wait_text("heart good", P2)
+    for station in [P1, P2]:
+        wait_for(lambda at=station: re.search("7[4-7] bpm", browser.text(at)))
+    titles = plot_titles(browser, P2)
+    assert "Heart rate" in titles and not {"Pulse", "Skin conductance"} & titles
+    assert not browser.has(f"{P2} .summary [data-tone=bad]")

@@ -4,7 +4,7 @@ import { Requests } from "./shared/requests.js";
 const token = query.get("token");
 
 /** @param {string} station @param {import("./shared/station.js").Stations} kinds */
-function stationRow(station, { simulated, client_fed = [] }) {
+function stationRow(station, { simulated, client_fed }) {
   /** @param {string} path @param {string} text */
   const link = (path, text) =>
     element("a", { href: address(path, { station, token }), className: "button" }, text);

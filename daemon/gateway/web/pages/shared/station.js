@@ -13,7 +13,7 @@ export async function chooseStation(requests, preferSimulated = false) {
   for (; ; await sleep(1)) {
     try {
       /** @type {Stations} */
-      const { stations, simulated, client_fed = [] } = await requests.deliver("stations");
+      const { stations, simulated, client_fed } = await requests.deliver("stations");
       const obvious = stations.length === 1 ? stations[0] : preferSimulated && simulated[0];
       const name = query.get("station") ?? obvious;
       if (name && stations.includes(name)) {
