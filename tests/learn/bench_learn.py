@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from numpy.core._multiarray_umath import __cpu_dispatch__, __cpu_features__
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from learn import evolution  # noqa: E402
@@ -46,19 +48,25 @@ def race(folder):
 
 
 def against_numpy(folder):
-    """In a new interpreter, since OpenBLAS reads its thread count only as it loads."""
-    one_core = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
-    results = json.loads(subprocess.check_output([sys.executable, __file__, folder], env=one_core))
-    peer_s, peer_fitness = results.pop("numpy")
-    widest, (seconds, fitness) = results.popitem()
-    narrower = "".join(f"; {name} {1e3 * result[0]:.1f} ms" for name, result in results.items())
+    """In a new interpreter, since NumPy and OpenBLAS read these settings only as they load."""
+    wider = [name for name in __cpu_dispatch__ if name.startswith("AVX512")]
+    held = {
+        "OPENBLAS_NUM_THREADS": "1",
+        "OPENBLAS_CORETYPE": "Haswell",
+        "NPY_DISABLE_CPU_FEATURES": " ".join(wider),
+    }
+    if not __cpu_features__.get("AVX2"):
+        return row("Evolution, both held to AVX2", "this processor lacks it", "")
+    output = subprocess.check_output([sys.executable, __file__, folder], env=os.environ | held)
+    results = json.loads(output)
+    (peer_s, peer_fitness), (seconds, fitness) = results.pop("numpy"), results.pop("avx2")
+    others = "".join(f"; {name} {1e3 * result[0]:.1f} ms" for name, result in results.items())
     return row(
-        "Evolution on one core: 1000 x 100, 60 pairs, 8 inputs",
-        f"{1e3 * seconds:.1f} ms with {widest}, {peer_s / seconds:.1f}x, fitness {fitness:.4f}"
-        + narrower,
+        "Evolution on one core, both held to AVX2: 1000 x 100, 60 pairs, 8 inputs",
+        f"{1e3 * seconds:.1f} ms, {peer_s / seconds:.1f}x, fitness {fitness:.4f}" + others,
         f"NumPy {1e3 * peer_s:.1f} ms, fitness {peer_fitness:.4f}",
-        "6x at equal fitness",
-        peer_s / seconds >= 6 and fitness > peer_fitness - 0.001,
+        "8x at equal fitness",
+        peer_s / seconds >= 8 and fitness > peer_fitness - 0.001,
     )
 
 

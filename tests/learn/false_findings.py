@@ -6,7 +6,7 @@ Run as: PYTHONPATH=tests /usr/bin/python3 -m learn.false_findings
 import tempfile
 
 import numpy as np
-from learn.studies import rated
+from learn.studies import Study, conditions_file, rated
 
 from support.programs import affectlab_json
 
@@ -53,13 +53,42 @@ def training_figures(folder, studies, permutations=39, first_seed=0, **design):
     }
 
 
+def camera_figures(folder, studies, first_seed=0, **design):
+    """Of studies where only height matters, the shares that credit something else."""
+    results = []
+    for seed in range(first_seed, first_seed + studies):
+        study = Study.draw(folder, seed, features=12, **design)
+        study.plant({"height": 1.5})
+        results.append(study.train("--seed", seed))
+    return {
+        "better than the camera": np.mean([one["better_than_camera"] for one in results]),
+        "an idle control's sign is sound": np.mean(
+            [one["camera"]["distance"]["steering"] == "sound" for one in results]
+        ),
+    }
+
+
+def comparison_figures(folder, studies, people, first_seed=0):
+    moved, found, missed = [], [], []
+    for seed in range(first_seed, first_seed + studies):
+        objects = conditions_file(folder, seed, people, dict.fromkeys("abc", 0), missing=0.2)
+        result = affectlab_json("compare", "--objects", objects)
+        tests = [test for row in result["contrasts"] for test in row["features"].values()]
+        moved.append(result["moved"])
+        found.append(min(test["p_holm"] for test in tests) < 0.05)
+        missed += [excludes(test["effect_size_interval"], 0) for test in tests]
+    return {"moved": np.mean(moved), "a feature": np.mean(found), "an interval": np.mean(missed)}
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for people, trials, features in (6, 9, 12), (6, 9, 57), (1, 30, 12), (24, 6, 57):
-            design = {"people": people, "trials": trials, "features": features, "first_seed": 100}
+            design = {"people": people, "trials": trials, "features": features, "first_seed": 500}
             null = any_significant(scratch, 2000, **design)
             power = planted_found(scratch, 1000, correlation=0.6, **design)
             tastes = planted_found(scratch, 1000, "p_uncorrected", tastes=0.6, **design)
             print("stats", design, "null", null, "found", power, "tastes, uncorrected", tastes)
         for people in 6, 24:
-            print("train", people, training_figures(scratch, 400, first_seed=100, people=people))
+            print("train", people, training_figures(scratch, 400, first_seed=500, people=people))
+            print("camera", people, camera_figures(scratch, 400, 500, people=people, pairs_each=4))
+            print("compare", people, comparison_figures(scratch, 1000, people, first_seed=500))

@@ -154,3 +154,21 @@ def rated(folder, seed, people=6, trials=9, features=12, states=1, correlation=0
         rows += [[p, f"{p}-{one}", f"{p}-{other}", f"s{state}"] for p, one, other in higher]
     pairs = write_csv(Path(folder) / "pairs.csv", ["subject", "preferred", "other", "state"], rows)
     return ["--objects", objects, "--pairs", pairs]
+
+
+def conditions_file(folder, seed, people, effects, missing=0.0):
+    """Two trials of each condition, which raises every feature by its effect, in SDs.
+
+    People differ in level and in scale, half the features are skewed, and all share some noise.
+    """
+    random = np.random.default_rng(seed)
+    names = ["hr_mean", "rr_rmssd", "sc_mean", "scr_rate", *(f"f{i}" for i in range(8))]
+    rows = []
+    for person in range(people):
+        level, scale = random.normal(size=len(names)), random.lognormal(0, 0.5)
+        for label, effect in [*effects.items()] * 2:
+            values = level + effect + 0.6 * random.normal() + 0.8 * random.normal(size=len(names))
+            values[1::2] = np.exp(values[1::2] / 2)
+            cells = ["" if random.random() < missing else scale * (value + 10) for value in values]
+            rows.append([len(rows), person, label, *cells])
+    return write_csv(Path(folder) / "objects.csv", ["id", "subject", "variant", *names], rows)

@@ -10,8 +10,11 @@ from learn.false_findings import training_figures
 from learn.studies import Study, read_csv, through_the_body, write_csv
 from scipy.optimize import minimize
 
+from support.programs import affectlab_json
+
 FULL = bool(os.environ.get("AFFECTD_FULL"))
 TRUTH = {"distance": -1, "height": 1.5, "coherence": -1.2, "f1": 1, "f4": -0.8, "f6": 0.6}
+JOINT = ["--camera-weights", "joint"]
 SMALL_EVOLUTION = [] if FULL else ["--population", 100, "--generations", 30, "--runs", 3]
 
 
@@ -83,7 +86,7 @@ def test_a_personal_quirk_does_not_pass_for_accuracy(tmp_path):
     study.plant({name: 3 for name in study.columns})
     result = study.train("--select", "none", permutations=19)
     assert result["accuracy"] == 0.5 and result["selection_accuracy"] > 0.8
-    assert not result["better_than_chance"] and "no better than chance" in result["warnings"][0]
+    assert not result["better_than_chance"]
 
 
 @pytest.mark.parametrize("people", [4, 30])
@@ -98,25 +101,52 @@ def test_physiology_that_adds_nothing_is_called_so(tmp_path):
     study.plant({"height": 3, "distance": -2})
     result = study.train()
     assert result["better_than_chance"] and result["better_than_camera"] is False
-    assert any("no better than the camera alone" in text for text in result["warnings"])
+    result = study.train("--features", "f0")
+    assert (
+        result["features"] == ["distance", "height", "coherence"] and not result["reacts_to_body"]
+    )
+    assert "cannot react to the body" in result["warnings"][0]
 
 
-def test_a_backwards_gradient_is_flagged_and_can_be_avoided(tmp_path):
+def test_a_joint_fit_can_steer_backwards_and_is_flagged(tmp_path):
     study = through_the_body(tmp_path, 1, people=200, direct=-0.8)
-    height = study.train("--out", tmp_path / "m.json")["camera"]["height"]
+    height = study.train(*JOINT, "--out", tmp_path / "m.json")["camera"]["height"]
     assert height["interval"][1] < 0 < height["camera_only_interval"][0]
     assert height["steering"] == "disagrees"
     saved = json.loads((tmp_path / "m.json").read_text())["warnings"]
     assert any("height may be steered backwards" in text for text in saved)
-    alone = study.train("--camera-weights", "alone")
+    alone = study.train()
     assert alone["weights"]["height"] == pytest.approx(height["camera_only"], abs=1e-3)
     assert alone["camera"]["height"]["steering"] == "sound" and alone["weights"]["f0"] > 0
 
 
 @pytest.mark.plain
-def test_no_backwards_gradient_goes_unwarned(tmp_path):
-    figures = steering_figures(tmp_path, 100 if FULL else 25)
-    assert figures["backwards"] > 0.1 and figures["backwards unwarned"] == 0
+def test_the_default_steers_the_right_way(tmp_path):
+    studies = 100 if FULL else 25
+    assert steering_figures(tmp_path, studies)["backwards"] == 0
+    joint = steering_figures(tmp_path, studies, *JOINT)
+    assert joint["backwards"] > 0.1 and joint["backwards unwarned"] == 0
+
+
+def test_a_files_named_control_is_trained_as_the_camera_is(tmp_path):
+    study = through_the_body(tmp_path, 2)
+    height = study.train()["camera"]["height"]
+    study.columns["fog"] = study.columns.pop("height")
+    study.write_objects()
+    model = tmp_path / "m.json"
+    fog = study.train("--controls", "fog", "--out", model)["camera"]["fog"]
+    assert fog["weight"] == pytest.approx(height["weight"], abs=1e-3)
+    assert affectlab_json("evaluate", model, *study.files)["better_than_chance"]
+    turned = study.train("--controls", "fog", "--range", "fog=1:0")["camera"]["fog"]
+    assert turned["weight"] == pytest.approx(-fog["weight"])
+
+
+def test_a_feature_that_is_often_missing_is_kept(tmp_path):
+    study = Study.draw(tmp_path, 9, pairs_each=8, features=4, camera=False)
+    utility = study.utility({"f0": 2, "f1": 0.5})
+    study.columns["f0"][study.random.random(len(utility)) < 0.4] = np.nan
+    study.plant(utility)
+    assert study.train()["weights"]["f0"] > 0
 
 
 def test_products_find_whom_a_camera_suits(tmp_path):
