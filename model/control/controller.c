@@ -13,12 +13,13 @@
 #define BODY_LAG_S 6.0
 #define ARRIVED 1e-6
 
-const struct tuning default_tuning = {.response_s = 2,
-                                      .speed = 0.05,
-                                      .dead_band = 0.0005,
+const struct tuning default_tuning = {.response_s = NAN,
+                                      .speed = NAN,
+                                      .dead_band = NAN,
                                       .home_pull = 0.02,
                                       .patience = 0.6,
-                                      .input_timeout_s = 10};
+                                      .input_timeout_s = 10,
+                                      .probe_size = 0.25};
 
 void objective_fit(struct objective *objective, double window_s, double span)
 {
@@ -73,7 +74,7 @@ static void add_push(const struct objective *objective, const struct tuning *tun
         distance = error / (steepness + awaited);
     }
     for (size_t axis = 0; axis < bounds->count; axis++)
-        push[axis] += objective->share * distance * slope[axis] / steepness;
+        push[axis] += objective->strength * objective->share * distance * slope[axis] / steepness;
 }
 
 /* The correction that goals and home ask for; returns its largest part. */

@@ -9,6 +9,7 @@
 /* Three equal lags in a row have the mean and variance of a sliding window's delay. */
 #define FELT_STAGES 3
 
+/* NaN for `response_s`, `speed` or `dead_band` leaves it to the goals; see setup_tuning. */
 struct tuning {
     double window_s;        /* replaces every model's own; 0 leaves them */
     double response_s;      /* time constant in which an error is cancelled */
@@ -18,6 +19,8 @@ struct tuning {
     double home_pull;       /* the weight of the distance from home, against 1 for all goals */
     double patience;        /* how much of a move's effect is awaited from the body; 0 for none */
     double input_timeout_s; /* after which a number from the game is missing */
+    double probe_size;      /* the most that a probe moves a control, in units */
+    bool learn;
 };
 
 extern const struct tuning default_tuning;
@@ -34,6 +37,7 @@ struct objective {
     enum aim aim;
     double set_point; /* a sum */
     double share;     /* of all goals' weights */
+    double strength;  /* from 0 to 1, while it is eased in */
     double reach;     /* the most that a unit can do to the sum, through the body included */
     double delay_s;   /* how late the model's window shows what the controls did */
     /* The last is the controls that the window reflects so far. */

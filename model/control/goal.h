@@ -9,7 +9,7 @@
 #define GOALS_MOST 8
 #define CURVE_POINTS_MOST 32
 #define GOAL_TEXT_SIZE 1024
-#define GOAL_DEFAULT "fun hold 0.7"
+#define GOAL_DEFAULT "tension hold 0.66"
 
 enum aim {
     AIM_HOLD,

@@ -3,5 +3,6 @@ model_sources += files(
   'controller.c',
   'controls.c',
   'goal.c',
+  'prober.c',
   'rig.c',
 )

@@ -7,6 +7,7 @@
 #include "model/signal/sample.h"
 
 #define STEP_S (1.0 / GRID_RATE_HZ)
+#define ROUNDING 1e-14
 
 static void finish_showing(struct rig *rig)
 {
@@ -21,7 +22,7 @@ static void show_values(struct rig *rig, const double *value)
     for (size_t i = 0; i < camera->count; i++) {
         const struct axis_range *range = &rig->controls.items[i].range;
         camera->value[i] = clamp(value[i], range->min, range->max);
-        camera->unit[i] = rig->steered[i] = axis_unit(range, camera->value[i]);
+        camera->unit[i] = rig->steered[i] = rig->probed[i] = axis_unit(range, camera->value[i]);
     }
     finish_showing(rig);
 }
@@ -31,7 +32,7 @@ static void show_steered(struct rig *rig)
     struct camera *camera = &rig->camera;
     for (size_t i = 0; i < camera->count; i++) {
         const struct axis_range *range = &rig->controls.items[i].range;
-        double unit = rig->steered[i];
+        double unit = rig->probed[i];
         if (unit == camera->unit[i])
             continue;
         camera->unit[i] = unit;
@@ -156,9 +157,15 @@ void rig_release(struct rig *rig, enum rig_mode mode)
 }
 
 void rig_steer(struct rig *rig, const struct objective *objectives, size_t count,
-               const struct tuning *tuning)
+               const struct tuning *tuning, const double *offsets)
 {
-    controller_step(objectives, count, tuning, &rig->bounds, STEP_S, rig->steered);
+    const struct bounds *bounds = &rig->bounds;
+    controller_step(objectives, count, tuning, bounds, STEP_S, rig->steered);
+    for (size_t i = 0; i < bounds->count; i++) {
+        double most = bounds->speed[i] * STEP_S + ROUNDING;
+        double wanted = clamp(rig->steered[i] + offsets[i], bounds->min[i], bounds->max[i]);
+        rig->probed[i] = clamp(wanted, rig->probed[i] - most, rig->probed[i] + most);
+    }
     rig->unshown_s += STEP_S;
     if (rig->unshown_s >= tuning->interval_s)
         show_steered(rig);

@@ -21,7 +21,8 @@ struct rig {
     struct bounds bounds;
     enum rig_mode mode;
     bool moved[CONTROLS_MOST];     /* it has left home since it was declared */
-    double steered[CONTROLS_MOST]; /* the controller's position, shown each interval */
+    double steered[CONTROLS_MOST]; /* the controller's position */
+    double probed[CONTROLS_MOST];  /* that with the probes, shown each interval */
     double unshown_s;
     double last_value[CONTROLS_MOST];
     double fixed[CONTROLS_MOST]; /* as asked for, which may be beyond the limits */
@@ -43,9 +44,9 @@ void rig_play(struct rig *rig, double *track, size_t count);
 /* Frees the controls where they are, if they are in that mode. */
 void rig_release(struct rig *rig, enum rig_mode mode);
 
-/* One grid step of free controls, or of a track. */
+/* One grid step of free controls, which stand `offsets` from the controller, or of a track. */
 void rig_steer(struct rig *rig, const struct objective *objectives, size_t count,
-               const struct tuning *tuning);
+               const struct tuning *tuning, const double *offsets);
 void rig_follow(struct rig *rig);
 /* Ends an update: sets the camera's `adjustment`. */
 void rig_settle(struct rig *rig);

@@ -14,5 +14,6 @@ void engine_restart_goals(struct engine *engine);
 
 /* After altering any of these, or the body's baseline, call engine_refresh. */
 struct rig *engine_rig(struct engine *engine);
+struct prober *engine_prober(struct engine *engine);
 struct game_inputs *engine_game_inputs(struct engine *engine);
 void engine_refresh(struct engine *engine);

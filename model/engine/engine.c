@@ -6,7 +6,9 @@
 
 #include "model/engine/adjust.h"
 
-#define TENSION_WEIGHT_SUM 2.4
+/* Tension is there within seconds, a step away from its set-point. So that the controls do not
+ * start with a jump, its pull grows over this long. */
+#define EASE_IN_S 20.0
 
 /* The first is the one that updates carry. */
 struct windows {
@@ -20,39 +22,24 @@ struct engine {
     struct body_update body_update;
     struct rig rig;
     struct setup setup;
+    struct tuning tuning; /* as it is in force */
     struct objective objectives[GOALS_MOST];
     const struct estimator *goal_estimators[GOALS_MOST];
     const struct estimator *lacking; /* the goal's model that stops the steering; or NULL */
     bool held;
     bool warmed;           /* it has had all that the goal needs at some time */
     double goal_elapsed_s; /* since the goal was set, holds aside */
+    double steered_s;
     struct game_inputs game;
+    struct prober prober;
+    const struct estimator *tension;          /* or NULL */
+    const struct estimator *directed;         /* the same, if its model names no control */
     struct estimator estimators[MODELS_MOST]; /* of the models that are not left out */
     struct estimate estimates[MODELS_MOST];
     struct windows windows;
     engine_listener *listener;
     void *context;
 };
-
-/* A tension model that names no control takes each one's stated direction. The weights share one
- * sum, so that a fright uses as much of the range with one control as with ten. */
-static void weigh_controls(const struct engine *engine, struct response *response)
-{
-    const struct controls *controls = &engine->setup.controls;
-    const struct bounds *bounds = &engine->rig.bounds;
-    double directed = 0;
-    for (size_t i = 0; i < controls->count; i++)
-        directed +=
-            controls->items[i].tension != DIRECTION_UNKNOWN && bounds->min[i] < bounds->max[i];
-    for (size_t i = 0; i < controls->count; i++) {
-        enum direction direction = controls->items[i].tension;
-        if (direction == DIRECTION_UNKNOWN)
-            continue;
-        response->slope[i] =
-            (direction == DIRECTION_RISES ? 1 : -1) * TENSION_WEIGHT_SUM / fmax(directed, 1);
-        response->camera_offset -= response->slope[i] * bounds->home[i];
-    }
-}
 
 static void assess(struct engine *engine)
 {
@@ -61,8 +48,8 @@ static void assess(struct engine *engine)
     for (size_t i = 0; i < engine->update.estimate_count; i++) {
         struct estimator *estimator = &engine->estimators[i];
         estimator_assess(estimator, body ? &body->quality : NULL, baseline, &engine->game);
-        if (estimator->usable && model_takes_directions(estimator->model))
-            weigh_controls(engine, &estimator->response);
+        if (estimator->usable && estimator == engine->directed)
+            prober_weigh(&engine->prober, &engine->rig.bounds, &estimator->response);
     }
 
     const struct estimator *lacking = NULL;
@@ -130,14 +117,35 @@ void engine_refresh(struct engine *engine)
     engine->update.camera = engine->rig.camera;
 }
 
+static void steer(struct engine *engine)
+{
+    const struct setup *setup = &engine->setup;
+    struct rig *rig = &engine->rig;
+    bool probes =
+        setup->tuning.learn && setup->goals.count && engine->tension && engine->tension->usable;
+    prober_step(&engine->prober, probes ? engine->tension->response.body_part : NAN,
+                setup->tuning.probe_size, &rig->bounds, rig->steered);
+    double offsets[CONTROLS_MOST];
+    for (size_t i = 0; i < rig->camera.count; i++)
+        offsets[i] = engine->prober.items[i].offset;
+
+    engine->steered_s += setup->goals.count ? 1.0 / GRID_RATE_HZ : 0;
+    for (size_t i = 0; i < setup->goals.count; i++)
+        if (engine->goal_estimators[i] == engine->directed)
+            engine->objectives[i].strength = fmin(engine->steered_s / EASE_IN_S, 1);
+    rig_steer(rig, engine->objectives, setup->goals.count, &engine->tuning, offsets);
+}
+
 static void move_camera(struct engine *engine)
 {
     struct rig *rig = &engine->rig;
     const struct setup *setup = &engine->setup;
     if (!engine->held && rig->mode == RIG_TRACK)
         rig_follow(rig);
-    else if (!engine->held && rig->mode == RIG_FREE && !engine->lacking)
-        rig_steer(rig, engine->objectives, setup->goals.count, &setup->tuning);
+    if (!engine->held && rig->mode == RIG_FREE && !engine->lacking)
+        steer(engine);
+    else
+        prober_pause(&engine->prober, rig->mode != RIG_FREE);
     rig_settle(rig);
     for (size_t i = 0; i < setup->goals.count; i++)
         objective_watch(&engine->objectives[i], rig->camera.unit, rig->camera.count,
@@ -224,10 +232,15 @@ static void attach_models(struct engine *engine)
     use_window(engine, &old, forced_s ? forced_s : WINDOW_DEFAULT_S);
 
     size_t count = 0;
+    engine->tension = engine->directed = NULL;
     for (size_t i = 0; i < setup->model_count; i++) {
         struct perceptron *model = setup->models[i];
         if (!perceptron_use_controls(model, &setup->controls))
             continue;
+        if (strcmp(model->state, TENSION_STATE) == 0)
+            engine->tension = &engine->estimators[count];
+        if (model_takes_directions(model))
+            engine->directed = engine->tension;
         engine->estimators[count] = (struct estimator){
             model, use_window(engine, &old, forced_s ? forced_s : model->window_s)};
         engine->estimates[count] = (struct estimate){.target = NAN};
@@ -254,6 +267,7 @@ static void attach_goals(struct engine *engine, size_t kept)
                       model->has_spread ? model->spread[SPREAD_POINTS - 2] - model->spread[1] : 0);
         objective->response = &estimator->response;
         objective->share = goals->items[i].weight / total_weight;
+        objective->strength = 1;
         if (i >= kept || !engine->update.body)
             objective_start(objective, camera->unit, camera->count);
         aim(engine, i);
@@ -304,7 +318,9 @@ int engine_set_up(struct engine *engine, const struct setup *setup, struct probl
         engine_restart_goals(engine);
     destroy_models_not_in(&engine->setup, setup);
     engine->setup = *setup;
-    rig_set_controls(&engine->rig, &setup->controls, setup->tuning.speed);
+    engine->tuning = setup_tuning(setup);
+    rig_set_controls(&engine->rig, &setup->controls, engine->tuning.speed);
+    prober_set_controls(&engine->prober, &setup->controls, &setup->effects);
     attach_models(engine);
     attach_goals(engine, kept);
     engine_refresh(engine);
@@ -318,6 +334,8 @@ struct engine *engine_create(void)
         return NULL;
     engine->update.estimates = engine->estimates;
     engine->update.game = &engine->game;
+    engine->update.prober = &engine->prober;
+    prober_seed(&engine->prober, 0);
     engine->body = body_create();
     struct problem problem;
     if (engine->body &&
@@ -347,6 +365,11 @@ void engine_hold(struct engine *engine, bool hold)
 void engine_restart_goals(struct engine *engine)
 {
     engine->goal_elapsed_s = 0;
+}
+
+struct prober *engine_prober(struct engine *engine)
+{
+    return &engine->prober;
 }
 
 struct game_inputs *engine_game_inputs(struct engine *engine)

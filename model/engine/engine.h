@@ -25,6 +25,7 @@ struct update {
     const struct estimate *estimates;
     size_t estimate_count;
     const struct game_inputs *game; /* the numbers that are fresh */
+    const struct prober *prober;
 };
 
 struct engine;

@@ -1,5 +1,6 @@
 #include "model/engine/setup.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "model/base/memory.h"
@@ -18,6 +19,23 @@ bool model_takes_directions(const struct perceptron *model)
 {
     return strcmp(model->state, TENSION_STATE) == 0 &&
            !perceptron_absent_control(model, &(const struct controls){0});
+}
+
+struct tuning setup_tuning(const struct setup *setup)
+{
+    /* Tension answers within seconds, where a window of features takes a minute. It also follows
+     * breathing, which the wider dead band keeps from the controls. */
+    bool quick = false;
+    for (size_t i = 0; i < setup->goals.count; i++)
+        quick |= strcmp(setup->goals.items[i].state, TENSION_STATE) == 0;
+    struct tuning tuning = setup->tuning;
+    if (isnan(tuning.response_s))
+        tuning.response_s = quick ? 0.5 : 2;
+    if (isnan(tuning.speed))
+        tuning.speed = quick ? 0.1 : 0.05;
+    if (isnan(tuning.dead_band))
+        tuning.dead_band = quick ? 0.025 : 0.0005;
+    return tuning;
 }
 
 const struct perceptron *setup_model(const struct setup *setup, const char *state)

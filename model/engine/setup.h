@@ -3,6 +3,7 @@
 
 #include "model/control/controller.h"
 #include "model/control/goal.h"
+#include "model/control/prober.h"
 #include "model/estimate/perceptron.h"
 
 #define TENSION_STATE "tension"
@@ -12,6 +13,7 @@
 struct setup {
     struct tuning tuning;
     struct controls controls;
+    struct control_beliefs effects; /* what each player is taken to start from, by name */
     /* Of different states. One that names an absent control is left out until that is declared. */
     struct perceptron *models[MODELS_MOST];
     size_t model_count;
@@ -20,6 +22,8 @@ struct setup {
 
 /* Whether it is a tension model that names no control, and so takes their stated directions. */
 bool model_takes_directions(const struct perceptron *model);
+/* The tuning, with what it leaves to the goals filled in. */
+struct tuning setup_tuning(const struct setup *setup);
 /* NULL when none estimates that state. */
 const struct perceptron *setup_model(const struct setup *setup, const char *state);
 /* Reads `text` against the setup's models. With NULL the old goal is read again, since the models

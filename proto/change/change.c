@@ -47,6 +47,7 @@ static int apply_place(struct engine *engine, const json_t *value, struct proble
     if (!json_is_null(value) && read_values(value, &camera, camera.value, problem))
         return -1;
     rig_place(rig, camera.value);
+    prober_pause(engine_prober(engine), true);
     return 0;
 }
 
@@ -104,6 +105,23 @@ static int apply_input(struct engine *engine, const json_t *value, struct proble
             return -1;
     }
     *engine_game_inputs(engine) = inputs;
+    return 0;
+}
+
+static int apply_seed(struct engine *engine, const json_t *value, struct problem *problem)
+{
+    if (!json_is_integer(value))
+        return problem_set(problem, "a seed is a whole number");
+    prober_seed(engine_prober(engine), (uint64_t)json_integer_value(value));
+    return 0;
+}
+
+static int apply_learned(struct engine *engine, const json_t *value, struct problem *problem)
+{
+    struct control_beliefs learned;
+    if (beliefs_from_json(value, &learned, problem))
+        return -1;
+    prober_restore(engine_prober(engine), &learned);
     return 0;
 }
 
@@ -166,11 +184,12 @@ static const struct {
     const char *name;
     int (*apply)(struct engine *engine, const json_t *value, struct problem *problem);
 } kinds[] = {
-    {"setup", setup_apply}, {"models", NULL},       {"goal", NULL},
-    {"ranges", NULL},       {"tuning", NULL},       {"fixed", apply_fixed},
-    {"track", apply_track}, {"hold", apply_hold},   {"place", apply_place},
-    {"keep", apply_keep},   {"rest", apply_rest},   {"baseline", apply_baseline},
-    {"controls", NULL},     {"input", apply_input},
+    {"setup", setup_apply}, {"models", NULL},           {"goal", NULL},
+    {"ranges", NULL},       {"tuning", NULL},           {"fixed", apply_fixed},
+    {"track", apply_track}, {"hold", apply_hold},       {"place", apply_place},
+    {"keep", apply_keep},   {"rest", apply_rest},       {"baseline", apply_baseline},
+    {"controls", NULL},     {"input", apply_input},     {"effects", NULL},
+    {"seed", apply_seed},   {"learned", apply_learned},
 };
 
 int change_apply(struct engine *engine, const char *kind, const json_t *value,

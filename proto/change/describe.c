@@ -12,8 +12,9 @@ static json_t *numbers_to_json(const struct number_key *keys, size_t count, cons
 {
     json_t *object = json_object();
     for (size_t i = 0; i < count; i++)
-        json_object_set_new(object, keys[i].name,
-                            json_real(*(const double *)((const char *)numbers + keys[i].offset)));
+        json_object_set_new(
+            object, keys[i].name,
+            json_measure(*(const double *)((const char *)numbers + keys[i].offset)));
     return object;
 }
 
@@ -70,8 +71,8 @@ static bool has_goal(const struct goals *goals, const char *state)
     return false;
 }
 
-static void warn_of_model(const struct setup *setup, const struct perceptron *model,
-                          json_t *warnings)
+static void warn_of_model(const struct setup *setup, const struct prober *prober,
+                          const struct perceptron *model, json_t *warnings)
 {
     for (size_t i = 0; i < model->warning_count; i++)
         json_array_append_new(warnings, json_sprintf("%s: %s", model->state, model->warnings[i]));
@@ -84,9 +85,9 @@ static void warn_of_model(const struct setup *setup, const struct perceptron *mo
     bool steers = false, directed = model_takes_directions(model);
     for (size_t i = 0; i < setup->controls.count; i++) {
         const struct control *control = &setup->controls.items[i];
-        steers |=
-            control->range.min < control->range.max &&
-            (directed ? control->tension != DIRECTION_UNKNOWN : uses_control(setup, model, i));
+        steers |= control->range.min < control->range.max &&
+                  (directed ? setup->tuning.learn || prober->items[i].direction != DIRECTION_UNKNOWN
+                            : uses_control(setup, model, i));
     }
     if (!steers)
         json_array_append_new(
@@ -119,24 +120,52 @@ json_t *camera_to_json(const struct camera *camera, const double *numbers)
     return object;
 }
 
+json_t *learned_to_json(const struct prober *prober)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < prober->controls.count; i++) {
+        const struct learned_control *item = &prober->items[i];
+        json_object_set_new(object, prober->controls.items[i].name,
+                            json_pack("{sf sf ss}", "effect", item->belief.effect, "sd",
+                                      item->belief.sd, "direction",
+                                      direction_names[item->direction]));
+    }
+    return object;
+}
+
+static json_t *tuning_to_json(const struct tuning *tuning)
+{
+    json_t *object = numbers_to_json(tuning_keys, TUNING_KEY_COUNT, tuning);
+    json_object_set_new(object, "learn", json_boolean(tuning->learn));
+    return object;
+}
+
 json_t *setup_to_json(const struct setup *setup)
 {
     char goal[GOAL_TEXT_SIZE];
     goals_format(&setup->goals, goal);
-    return json_pack("{ss so so}", "goal", goal, "controls", controls_to_json(&setup->controls),
-                     "tuning", numbers_to_json(tuning_keys, TUNING_KEY_COUNT, &setup->tuning));
+    json_t *effects = json_object();
+    for (size_t i = 0; i < setup->effects.count; i++) {
+        const struct belief *belief = &setup->effects.items[i].belief;
+        json_object_set_new(effects, setup->effects.items[i].name,
+                            json_pack("{sf sf}", "effect", belief->effect, "sd", belief->sd));
+    }
+    return json_pack("{ss so so so}", "goal", goal, "controls", controls_to_json(&setup->controls),
+                     "tuning", tuning_to_json(&setup->tuning), "effects", effects);
 }
 
 json_t *engine_describe(const struct engine *engine)
 {
     const struct setup *setup = engine_setup(engine);
+    const struct prober *prober = engine_latest(engine)->prober;
+    const struct tuning tuning = setup_tuning(setup);
     json_t *ranges = json_object(), *directions = json_object();
     json_t *models = json_array(), *warnings = json_array();
     for (size_t i = 0; i < setup->model_count; i++) {
         if (perceptron_absent_control(setup->models[i], &setup->controls))
             continue;
         json_array_append_new(models, json_string(setup->models[i]->state));
-        warn_of_model(setup, setup->models[i], warnings);
+        warn_of_model(setup, prober, setup->models[i], warnings);
     }
     for (size_t i = 0; i < setup->controls.count; i++) {
         const struct control *control = &setup->controls.items[i];
@@ -148,8 +177,11 @@ json_t *engine_describe(const struct engine *engine)
     }
     char goal[GOAL_TEXT_SIZE];
     goals_format(&setup->goals, goal);
-    return json_pack("{ss so so so so so}", "goal", goal, "ranges", ranges, "directions",
-                     directions, "tuning",
-                     numbers_to_json(tuning_keys, TUNING_KEY_COUNT, &setup->tuning), "models",
-                     models, "warnings", warnings);
+    if (setup->tuning.learn && !setup_model(setup, TENSION_STATE))
+        json_array_append_new(
+            warnings, json_string("learn: no model estimates tension, so nothing is probed"));
+    return json_pack("{ss so so so so? so so}", "goal", goal, "ranges", ranges, "directions",
+                     directions, "tuning", tuning_to_json(&tuning), "learned",
+                     setup->tuning.learn ? learned_to_json(prober) : NULL, "models", models,
+                     "warnings", warnings);
 }

@@ -1,12 +1,15 @@
 #include "proto/change/setup.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "model/base/memory.h"
 #include "proto/files/model_file.h"
 #include "proto/json/fields.h"
 #include "proto/json/keys.h"
+
+#define EFFECT_MOST 1e6
 
 const struct number_key tuning_keys[TUNING_KEY_COUNT] = {
     {"window", offsetof(struct tuning, window_s), 0, WINDOW_LONGEST_S},
@@ -17,6 +20,7 @@ const struct number_key tuning_keys[TUNING_KEY_COUNT] = {
     {"home_pull", offsetof(struct tuning, home_pull), 0, 4},
     {"patience", offsetof(struct tuning, patience), 0, 10},
     {"input_timeout", offsetof(struct tuning, input_timeout_s), 0.1, 1e6},
+    {"probe_size", offsetof(struct tuning, probe_size), 0.01, 0.5},
 };
 
 const struct number_key range_keys[RANGE_KEY_COUNT] = {
@@ -48,8 +52,15 @@ static int read_numbers(const json_t *object, const struct number_key *keys, siz
 
 static int read_tuning(const json_t *value, struct tuning *tuning, struct problem *problem)
 {
-    if (read_numbers(value, tuning_keys, TUNING_KEY_COUNT, NULL, tuning, problem))
+    static const char *const others[] = {"learn", NULL};
+    if (read_numbers(value, tuning_keys, TUNING_KEY_COUNT, others, tuning, problem) ||
+        field_flag(value, "learn", &tuning->learn, problem))
         return -1;
+    for (size_t i = 0; i < TUNING_KEY_COUNT; i++) {
+        size_t offset = tuning_keys[i].offset;
+        if (json_is_null(json_object_get(value, tuning_keys[i].name)))
+            memcpy((char *)tuning + offset, (const char *)&default_tuning + offset, sizeof(double));
+    }
     if (tuning->window_s > 0 && tuning->window_s < WINDOW_SHORTEST_S)
         return problem_set(problem, "'window' must be at least %g s, or 0 for each model's own",
                            WINDOW_SHORTEST_S);
@@ -114,6 +125,29 @@ static int read_controls(const json_t *value, struct controls *controls, struct 
     return 0;
 }
 
+int beliefs_from_json(const json_t *value, struct control_beliefs *beliefs, struct problem *problem)
+{
+    if (!json_is_object(value) || json_object_size(value) > CONTROLS_MOST)
+        return problem_set(problem, "expected the effects of up to %d controls, by name",
+                           CONTROLS_MOST);
+    const char *name;
+    json_t *given;
+    beliefs->count = 0;
+    json_object_foreach ((json_t *)value, name, given) {
+        if (json_is_null(json_object_get(given, "effect")))
+            continue;
+        struct belief *belief = &beliefs->items[beliefs->count].belief;
+        if (strlen(name) >= NAME_SIZE)
+            return problem_set(problem, "'%.64s' is too long to name a control", name);
+        if (field_require(given, "effect", problem) || field_require(given, "sd", problem) ||
+            field_number(given, "effect", -EFFECT_MOST, EFFECT_MOST, &belief->effect, problem) ||
+            field_number(given, "sd", 0, EFFECT_MOST, &belief->sd, problem))
+            return problem_prefix(problem, "%s: ", name);
+        snprintf(beliefs->items[beliefs->count++].name, NAME_SIZE, "%s", name);
+    }
+    return 0;
+}
+
 static int read_models(const json_t *value, struct setup *setup, struct problem *problem)
 {
     setup->model_count = 0;
@@ -137,14 +171,16 @@ static int read_goal(const json_t *value, struct setup *setup, struct problem *p
 
 int setup_apply(struct engine *engine, const json_t *value, struct problem *problem)
 {
-    static const char *const keys[] = {"tuning", "controls", "ranges", "models", "goal"};
+    static const char *const keys[] = {"tuning", "controls", "ranges", "effects", "models", "goal"};
+    const json_t *effects = field_find(value, "effects");
     const json_t *tuning = field_find(value, "tuning"), *ranges = field_find(value, "ranges");
     const json_t *models = field_find(value, "models"), *controls = field_find(value, "controls");
     struct setup setup = *engine_setup(engine);
     if (keys_check(value, keys, COUNT_OF(keys), problem) ||
         (tuning && read_tuning(tuning, &setup.tuning, problem)) ||
         (controls && read_controls(controls, &setup.controls, problem)) ||
-        (ranges && read_ranges(ranges, &setup.controls, problem)))
+        (ranges && read_ranges(ranges, &setup.controls, problem)) ||
+        (effects && beliefs_from_json(effects, &setup.effects, problem)))
         return -1;
     if ((models && read_models(models, &setup, problem)) ||
         read_goal(field_find(value, "goal"), &setup, problem) ||

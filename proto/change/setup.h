@@ -6,7 +6,7 @@
 
 #include "model/engine/adjust.h"
 
-#define TUNING_KEY_COUNT 8
+#define TUNING_KEY_COUNT 9
 #define RANGE_KEY_COUNT 5
 
 /* A double within a struct. */
@@ -19,6 +19,10 @@ struct number_key {
 extern const struct number_key tuning_keys[TUNING_KEY_COUNT]; /* of struct tuning */
 extern const struct number_key range_keys[RANGE_KEY_COUNT];   /* of struct axis_range */
 
-/* `value` is {"tuning", "controls", "ranges", "models", "goal"}, or any of them. */
+/* `value` is {"tuning", "controls", "ranges", "effects", "models", "goal"}, or any of them. */
 int setup_apply(struct engine *engine, const json_t *value, struct problem *problem);
+/* {NAME: {"effect", "sd"}, ...}. Other keys are passed over, and so is a null effect, so that the
+ * `controls` of `affectlab effects --json` can be given as they are. */
+int beliefs_from_json(const json_t *value, struct control_beliefs *beliefs,
+                      struct problem *problem);
 int baseline_from_json(const json_t *value, struct baseline *baseline, struct problem *problem);

@@ -59,8 +59,9 @@ static int start(void **state)
     station->engine = engine_create();
     station->now = engine_latest(station->engine);
     take_change(station, "models",
-                steering_models("default", "", &engine_setup(station->engine)->controls, &problem));
-    change(station, "goal", "\"" GOAL_DEFAULT "\"");
+                steering_models("default", "", &engine_setup(station->engine)->controls,
+                                &(const char *){0}, &problem));
+    change(station, "goal", "\"fun hold 0.7\"");
     assert_int_equal(station->now->state, CAMERA_WARMING);
     play(station, 40);
     assert_int_equal(station->now->state, CAMERA_ADAPTING);

@@ -15,9 +15,13 @@
 #include "proto/change/change.h"
 #include "proto/change/setup.h"
 #include "proto/files/model_file.h"
+#include "proto/json/file.h"
 
 #define SHIPPED "default"
 #define KEY_SIZE 48
+#define EFFECTS_BYTES_MOST (1 << 20)
+/* Whoever has trained a model of fun means to steer by it. */
+#define GOAL_FOR_OWN_FUN "fun hold 0.7"
 
 /* Both objects are keyed by state. A shipped model has no path. */
 struct model_set {
@@ -90,7 +94,7 @@ static int add_entry(struct model_set *set, const char *beside, char *entry,
 }
 
 json_t *steering_models(const char *list, const char *beside, const struct controls *controls,
-                        struct problem *problem)
+                        const char **usual_goal, struct problem *problem)
 {
     struct model_set set = {json_object(), json_object(), controls};
     char *entries = text_copy(list), *rest = entries;
@@ -104,6 +108,7 @@ json_t *steering_models(const char *list, const char *beside, const struct contr
     json_object_foreach (set.models, state, model) {
         json_array_append(models, model);
     }
+    *usual_goal = json_object_get(set.paths, "fun") ? GOAL_FOR_OWN_FUN : GOAL_DEFAULT;
     json_decref(set.models);
     json_decref(set.paths);
     free(entries);
@@ -117,6 +122,33 @@ static int try_change(struct engine *trial, const char *kind, json_t *value,
     int result = value ? change_apply(trial, kind, value, problem) : -1;
     json_decref(value);
     return result && section->name ? section_blame(section, key, problem) : result;
+}
+
+json_t *steering_effects(const char *path, struct problem *problem)
+{
+    json_t *file = json_file_read(path, EFFECTS_BYTES_MOST, problem);
+    json_t *effects = json_incref(json_object_get(file, "controls"));
+    struct control_beliefs unused;
+    if (file && beliefs_from_json(effects, &unused, problem)) {
+        problem_prefix(problem, "%s: not the output of 'affectlab effects --json': ", path);
+        json_decref(effects);
+        effects = NULL;
+    }
+    json_decref(file);
+    return effects;
+}
+
+static int read_learning(struct section *section, struct engine *trial, struct problem *problem)
+{
+    bool learn = false;
+    char *path = section_path(section, "effects");
+    bool failed =
+        section_flag(section, "learn", &learn, problem) ||
+        try_change(trial, "tuning", json_pack("{sb}", "learn", learn), section, "learn", problem) ||
+        (path && try_change(trial, "effects", steering_effects(path, problem), section, "effects",
+                            problem));
+    free(path);
+    return failed ? -1 : 0;
 }
 
 static int read_tuning(struct section *section, struct engine *trial, struct problem *problem)
@@ -165,7 +197,9 @@ json_t *steering_controls(const char *list, struct problem *problem)
         *letter = (char)tolower((unsigned char)*letter);
     for (char *name = strtok_r(names, ", \t", &rest); name && declared;
          name = strtok_r(NULL, ", \t", &rest)) {
-        json_object_set_new(declared, name, json_object());
+        char *direction = name;
+        strsep(&direction, ":");
+        json_object_set_new(declared, name, json_pack("{ss*}", "tension", direction));
         if (!controls_add(&controls, name, NULL, problem)) {
             json_decref(declared);
             declared = NULL;
@@ -207,17 +241,16 @@ static int read_controls(struct section *section, struct engine *trial, struct p
     return 0;
 }
 
-static int read_goal(struct section *section, struct engine *trial, struct problem *problem)
+static int read_goal(struct section *section, const char *usual, struct engine *trial,
+                     struct problem *problem)
 {
     const char *goal = section_text(section, "goal");
     if (goal)
         return try_change(trial, "goal", json_string_nocheck(goal), section, "goal", problem);
-    if (try_change(trial, "goal", json_string(GOAL_DEFAULT), section, "goal", problem) == 0)
+    if (try_change(trial, "goal", json_string(usual), section, "goal", problem) == 0)
         return 0;
-    if (setup_model(engine_setup(trial), "fun"))
-        return try_change(trial, "goal", json_string("none"), section, "goal", problem);
     problem_set(problem,
-                "none of these estimates fun, which the default goal names; add a line "
+                "none of these estimates tension, which the default goal names; add a line "
                 "such as 'goal = %s hold 0.7'",
                 engine_setup(trial)->models[0]->state);
     return section_blame(section, "models", problem);
@@ -241,11 +274,12 @@ static json_t *read_setup(struct section *section, struct engine *trial, struct 
 {
     if (read_controls(section, trial, problem))
         return NULL;
-    const char *list = section_text(section, "models");
+    const char *list = section_text(section, "models"), *usual_goal;
     json_t *models = steering_models(list ? list : usual_models(section->path), section->path,
-                                     &engine_setup(trial)->controls, problem);
+                                     &engine_setup(trial)->controls, &usual_goal, problem);
     if (try_change(trial, "models", json_incref(models), section, "models", problem) ||
-        read_goal(section, trial, problem) || read_tuning(section, trial, problem)) {
+        read_goal(section, usual_goal, trial, problem) || read_tuning(section, trial, problem) ||
+        read_learning(section, trial, problem)) {
         json_decref(models);
         return NULL;
     }

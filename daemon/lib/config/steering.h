@@ -11,8 +11,10 @@
 json_t *steering_read(struct section *section, struct problem *problem);
 /* A `models` change from files, folders and the word "default", between commas; or NULL. Relative
  * paths start from the folder of the file `beside`, or with "" from the working directory. The
- * user's own models may name only `controls`. */
+ * user's own models may name only `controls`. `usual_goal` gets the goal that goes with them. */
 json_t *steering_models(const char *list, const char *beside, const struct controls *controls,
-                        struct problem *problem);
-/* A `controls` change from names between commas; or NULL. */
+                        const char **usual_goal, struct problem *problem);
+/* An `effects` change from what `affectlab effects --json` printed; or NULL. */
+json_t *steering_effects(const char *path, struct problem *problem);
+/* A `controls` change from names between commas, each perhaps as NAME:DIRECTION; or NULL. */
 json_t *steering_controls(const char *list, struct problem *problem);

@@ -1,13 +1,12 @@
 /* The options that say how `run` and `simulate` steer. */
 #pragma once
 
+#include <jansson.h>
 #include <popt.h>
 #include <stdbool.h>
-
-#include "model/engine/engine.h"
 
 extern const struct poptOption steering_options[];
 
 bool steering_options_given(void);
-/* Sets up an engine as they say, and prints its warnings. Returns an exit status. */
-int steering_options_apply(struct engine *engine);
+/* Makes the `setup` change that they ask for, and prints its warnings. Returns an exit status. */
+int steering_options_read(json_t **setup);

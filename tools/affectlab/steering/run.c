@@ -5,6 +5,7 @@
 #include "daemon/lib/store/archive.h"
 #include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
+#include "proto/change/change.h"
 #include "proto/files/recording.h"
 #include "tools/affectlab/steering/options.h"
 #include "tools/affectlab/steering/verify.h"
@@ -110,9 +111,20 @@ static void write_update(void *context, const struct update *update)
     table_end_row(writer);
 }
 
+static int set_up(struct engine *engine)
+{
+    json_t *setup;
+    struct problem problem;
+    int status = steering_options_read(&setup);
+    if (status == EXIT_SUCCESS && change_apply(engine, "setup", setup, &problem))
+        status = command_fail(&problem);
+    json_decref(setup);
+    return status;
+}
+
 static int run_recording(const char *path, struct engine *engine, struct output *output)
 {
-    int status = steering_options_apply(engine);
+    int status = set_up(engine);
     if (status != EXIT_SUCCESS)
         return status;
     struct problem problem;
@@ -161,7 +173,7 @@ static int steer_anew(sqlite3 *database, struct engine *engine, struct output *o
 
 static int run_session(struct engine *engine, struct output *output)
 {
-    int status = steering_options_given() ? steering_options_apply(engine) : EXIT_SUCCESS;
+    int status = steering_options_given() ? set_up(engine) : EXIT_SUCCESS;
     if (status != EXIT_SUCCESS)
         return status;
     struct problem problem;

@@ -1,13 +1,13 @@
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
+#include <time.h>
 
+#include "daemon/lib/session/session.h"
 #include "model/base/memory.h"
 #include "model/sim/player.h"
-#include "proto/change/change.h"
+#include "proto/files/output.h"
 #include "proto/files/recording.h"
-#include "proto/json/file.h"
+#include "tools/affectlab/data/selection.h"
 #include "tools/affectlab/steering/options.h"
 #include "tools/command/command.h"
 
@@ -21,7 +21,7 @@ static int steers, has_emg, skips_samples;
 
 struct simulation {
     struct player *player;
-    struct engine *engine;
+    struct session session;
     struct table_writer samples, truth;
 };
 
@@ -34,8 +34,8 @@ static int read_settings(struct player_settings *settings)
         return EXIT_MISUSED;
     if (track_path && (steers || steering_options_given()))
         return command_misuse("the camera either follows --camera or is steered, not both");
-    if (skips_samples && !truth_path)
-        return command_misuse("--truth-only needs --truth");
+    if (skips_samples && !truth_path && !selection.database)
+        return command_misuse("--truth-only needs --truth or --database");
     *settings = player_settings_for((uint64_t)seed);
     settings->rate_hz = rate_hz;
     settings->noise = noise;
@@ -79,7 +79,7 @@ static int read_point(struct table *table, const struct camera *camera, json_t *
     return 0;
 }
 
-static int play_track(struct engine *engine)
+static int play_track(struct session *session)
 {
     struct problem problem;
     struct table *table = table_open(track_path, "time", &problem);
@@ -89,8 +89,9 @@ static int play_track(struct engine *engine)
     int status;
     do
         status = table_next(table, &problem);
-    while (status > 0 && read_point(table, &engine_latest(engine)->camera, points, &problem) == 0);
-    if (status == 0 && change_apply(engine, "track", points, &problem))
+    while (status > 0 &&
+           read_point(table, &engine_latest(session->engine)->camera, points, &problem) == 0);
+    if (status == 0 && session_change(session, 0, "track", json_incref(points), "config", &problem))
         status = problem_prefix(&problem, "%s: ", track_path);
     json_decref(points);
     table_close(table);
@@ -127,10 +128,10 @@ static void next_sample(struct player *player, struct sample *sample)
         sample->value[channel] = round(sample->value[channel] * 1e6) / 1e6;
 }
 
-static void play(struct simulation *simulation, bool camera_moves)
+static void play(struct simulation *simulation, bool needs_engine)
 {
     const bool channels[CHANNEL_COUNT] = {true, true, has_emg, has_emg};
-    const struct camera *camera = &engine_latest(simulation->engine)->camera;
+    const struct camera *camera = &engine_latest(simulation->session.engine)->camera;
     if (!skips_samples)
         recording_write_header(&simulation->samples, channels);
     if (truth_path)
@@ -146,49 +147,82 @@ static void play(struct simulation *simulation, bool camera_moves)
             write_truth(&simulation->truth, player_truth(simulation->player), camera);
             truth_due++;
         }
-        if (camera_moves)
-            engine_push(simulation->engine, &sample, NULL, NULL);
+        if (needs_engine)
+            session_push(&simulation->session, &sample, NAN, NULL, &(struct problem){0});
     }
 }
 
-static int fail_truth(void)
+/* A session that is stored but not steered still has its estimates. */
+static int set_up(struct session *session, bool steered)
 {
     struct problem problem;
-    problem_set(&problem, "%s: %s", truth_path, strerror(errno));
-    return command_fail(&problem);
+    json_t *setup;
+    int status = steering_options_read(&setup);
+    if (status == EXIT_SUCCESS && !steered)
+        json_object_set_new(setup, "goal", json_string("none"));
+    if (status == EXIT_SUCCESS &&
+        (session_change(session, 0, "seed", json_integer(seed), "config", &problem) ||
+         session_change(session, 0, "setup", json_incref(setup), "config", &problem)))
+        status = command_fail(&problem);
+    json_decref(setup);
+    return status == EXIT_SUCCESS && track_path ? play_track(session) : status;
 }
 
-static int simulate(int operand_count, const char *const *operands)
+static int run_player(struct simulation *simulation, struct player_settings *settings)
 {
-    (void)operand_count;
-    (void)operands;
+    struct problem problem;
+    struct session *session = &simulation->session;
+    bool steered = steers || steering_options_given();
+    bool needs_engine = steered || track_path || selection.database;
+    int status = needs_engine ? set_up(session, steered) : EXIT_SUCCESS;
+    if (status == EXIT_SUCCESS)
+        status = read_effects(&settings->traits, &engine_latest(session->engine)->camera);
+    if (status != EXIT_SUCCESS)
+        return status;
+    if (truth_path && !(simulation->truth.file = output_open(NULL, truth_path, &problem)))
+        return command_fail(&problem);
+    simulation->player = player_create(settings);
+    play(simulation, needs_engine);
+    player_destroy(simulation->player);
+    return output_close(simulation->truth.file, 0, &problem) ? command_fail(&problem) : status;
+}
+
+static int record_player(struct simulation *simulation, struct player_settings *settings)
+{
+    struct problem problem;
+    struct claimed claimed;
+    struct session *session = &simulation->session;
+    char *participant = text_format("simulated-%ld", seed);
+    struct session_facts facts = {.station = "simulation",
+                                  .participant = participant,
+                                  .driver = "sim",
+                                  .started = (double)time(NULL),
+                                  .clock_origin = NAN,
+                                  .simulated = true};
+    bool failed = claimed_open(&claimed, DATABASE_CREATE, &problem) ||
+                  database_script(claimed.database, "BEGIN", &problem) ||
+                  session_begin_in(session, claimed.database, &facts, &problem);
+    int status = failed ? EXIT_FAILURE : run_player(simulation, settings);
+    if (status == EXIT_SUCCESS) {
+        session_end(session, session->last_time, "closed", NULL);
+        failed = session_flush(session, &problem) ||
+                 database_script(claimed.database, "COMMIT", &problem);
+    }
+    claimed_close(&claimed);
+    free(participant);
+    return failed ? command_fail(&problem) : status;
+}
+
+static int simulate(int operand_count UNUSED, const char *const *operands UNUSED)
+{
     struct player_settings settings;
     int status = read_settings(&settings);
     if (status != EXIT_SUCCESS)
         return status;
-    struct problem problem;
-    if (truth_path && refuse_database_as_output(truth_path, &problem) != 0)
-        return command_fail(&problem);
-    struct simulation simulation = {NULL, required(engine_create()), {.file = stdout}};
-    bool steered = steers || steering_options_given();
-    if (steered)
-        status = steering_options_apply(simulation.engine);
-    else if (track_path)
-        status = play_track(simulation.engine);
-    if (status == EXIT_SUCCESS)
-        status = read_effects(&settings.traits, &engine_latest(simulation.engine)->camera);
-    simulation.player = player_create(&settings);
-    if (status == EXIT_SUCCESS && truth_path) {
-        simulation.truth.file = fopen(truth_path, "we");
-        status = simulation.truth.file ? EXIT_SUCCESS : fail_truth();
-    }
-    if (status == EXIT_SUCCESS)
-        play(&simulation, steered || track_path);
-    FILE *truth = simulation.truth.file;
-    if (truth && (ferror(truth) | fclose(truth)))
-        status = fail_truth();
-    engine_destroy(simulation.engine);
-    player_destroy(simulation.player);
+    struct simulation simulation = {.samples = {.file = stdout}};
+    session_init(&simulation.session, NULL);
+    status = (selection.database ? record_player : run_player)(&simulation, &settings);
+    session_release(&simulation.session);
     return status;
 }
 
@@ -206,6 +240,7 @@ static const struct poptOption options[] = {
     {"truth", 0, POPT_ARG_STRING, &truth_path, 0,
      "also write the hidden state and the camera, once a second", "FILE"},
     {"truth-only", 0, POPT_ARG_NONE, &skips_samples, 0, "print no recording"},
+    DATABASE_OPTION("add the run to this database as a session"),
     {"camera", 0, POPT_ARG_STRING, &track_path, 0,
      "show the player this CSV of time, distance, height and coherence", "FILE"},
     {"effect", 0, POPT_ARG_ARGV, &effects, 0,

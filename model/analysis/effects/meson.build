@@ -1,0 +1,1 @@
+analysis_sources += files('effects.c')
