@@ -1,4 +1,5 @@
 /* A recording or a capture, once or in a loop. */
+#include "daemon/lib/os/log.h"
 #include "daemon/lib/ports/playback.h"
 #include "daemon/lib/ports/source_values.h"
 #include "daemon/sources/pacer.h"
@@ -18,11 +19,18 @@ static int next(struct pacer *pacer, struct reading *reading, struct gap *gap,
     return playback_next(replay->playback, reading, gap, problem);
 }
 
+static void log_doubt(void *path, const char *text)
+{
+    log_warning("%s: %s", (const char *)path, text);
+}
+
 static void open_replay(struct source *source, uv_loop_t *loop,
                         const struct source_settings *settings)
 {
     struct replay *replay = (struct replay *)source;
-    replay->playback = playback_open(settings->port, NULL, &replay->failure);
+    struct recording_options options = source_recording_options(settings);
+    options.warn = log_doubt;
+    replay->playback = playback_open(settings->port, NULL, &options, &replay->failure);
     if (replay->playback && source_number(settings, "loop") != 0)
         playback_loop(replay->playback);
     replay->pacer.next = next;

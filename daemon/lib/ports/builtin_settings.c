@@ -29,6 +29,19 @@ static int check_speed(const struct source_settings *settings, struct section *s
     return problem_set(problem, "%s, nor 'max'", cause.text);
 }
 
+struct recording_options source_recording_options(const struct source_settings *settings)
+{
+    struct recording_options options = {
+        .chosen[ROLE_TIME] = source_text(settings, "time"),
+        .time_unit = source_text(settings, "time_unit"),
+        .sc_unit = source_text(settings, "sc_unit"),
+        .rate_hz = source_number(settings, "rate"),
+    };
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+        options.chosen[channel] = source_text(settings, channel_names[channel]);
+    return options;
+}
+
 static int finish_replay(struct source_settings *settings, struct section *section,
                          struct problem *problem)
 {
@@ -42,12 +55,15 @@ static int finish_replay(struct source_settings *settings, struct section *secti
         problem_set(problem, "it is missing; replay needs a recording or a capture");
         return section_blame(section, key, problem);
     }
-    struct playback *playback = playback_open(settings->port, NULL, problem);
-    if (!playback)
+    struct recording_options options = source_recording_options(settings);
+    struct playback *playback = playback_open(settings->port, NULL, &options, problem);
+    if (!playback) {
+        struct problem cause = *problem;
+        if (strstr(cause.text, " --"))
+            problem_set(problem, "%s (here each option is a key, as in time_unit = ms)",
+                        cause.text);
         return section_blame(section, key, problem);
-    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
-        settings->offered |= playback_has(playback, channel) ? SIGNAL_BIT(channel) : 0;
-    settings->paced = true;
+    }
     playback_close(playback);
     return check_speed(settings, section, problem);
 }
@@ -57,6 +73,16 @@ static const struct affectd_key replay_keys[] = {
     AFFECTD_KEY("port", AFFECTD_KEY_TEXT),
     AFFECTD_KEY("speed", AFFECTD_KEY_TEXT, .preset_text = "1"),
     AFFECTD_KEY("loop", AFFECTD_KEY_FLAG),
+    AFFECTD_KEY("time", AFFECTD_KEY_TEXT),
+    AFFECTD_KEY("bvp", AFFECTD_KEY_TEXT),
+    AFFECTD_KEY("sc", AFFECTD_KEY_TEXT),
+    AFFECTD_KEY("emg_smile", AFFECTD_KEY_TEXT),
+    AFFECTD_KEY("emg_frown", AFFECTD_KEY_TEXT),
+    AFFECTD_KEY("rr", AFFECTD_KEY_TEXT),
+    AFFECTD_KEY("hr", AFFECTD_KEY_TEXT),
+    AFFECTD_KEY("time_unit", AFFECTD_KEY_TEXT),
+    AFFECTD_KEY("sc_unit", AFFECTD_KEY_TEXT),
+    AFFECTD_KEY("rate", AFFECTD_KEY_NUMBER, .most = 100000),
     AFFECTD_KEYS_END,
 };
 

@@ -231,8 +231,8 @@ static int begin_pass(struct playback *playback, struct problem *problem)
     return open_file(&playback->pass, playback->changes, problem);
 }
 
-struct playback *playback_open_as(const char *path, json_t *changes,
-                                  const struct recording_options *options, struct problem *problem)
+struct playback *playback_open(const char *path, json_t *changes,
+                               const struct recording_options *options, struct problem *problem)
 {
     struct playback *playback = allocate(1, sizeof *playback);
     playback->path = text_copy(path);

@@ -14,8 +14,8 @@ struct playback;
 /* `changes` may replace a capture's `driver` and keys: an object of texts, or NULL.
  * `options` say how to read a recording, and may be NULL too. The context of their warnings is the
  * path. */
-struct playback *playback_open_as(const char *path, json_t *changes,
-                                  const struct recording_options *options, struct problem *problem);
+struct playback *playback_open(const char *path, json_t *changes,
+                               const struct recording_options *options, struct problem *problem);
 /* NULL is allowed. */
 void playback_close(struct playback *playback);
 
@@ -28,6 +28,3 @@ int playback_next(struct playback *playback, struct reading *reading, struct gap
                   struct problem *problem);
 /* Adds "channels", and for a capture all that decoder_describe does. */
 void playback_describe(const struct playback *playback, json_t *description);
-
-/* With no options. */
-#define playback_open(path, changes, problem) playback_open_as(path, changes, NULL, problem)

@@ -7,6 +7,7 @@
 #include "daemon/lib/ports/source_settings.h"
 #include "drivers/affectd_driver.h"
 #include "model/sim/player.h"
+#include "proto/files/columns.h"
 
 #define STALL_KEY_OF(seconds)                                                                      \
     AFFECTD_KEY("stall", AFFECTD_KEY_NUMBER, .preset = (seconds), .least = 0.1, .most = 3600)
@@ -48,5 +49,7 @@ const char *source_text(const struct source_settings *settings, const char *key)
 struct port_settings source_port_settings(const struct source_settings *settings);
 /* Of replay and sim: INFINITY for `max`. */
 double source_speed(const struct source_settings *settings);
+/* Of replay. Its texts are the settings' own. */
+struct recording_options source_recording_options(const struct source_settings *settings);
 /* Of sim. */
 struct player_settings source_player_settings(const struct source_settings *settings);

@@ -76,7 +76,7 @@ static int run(int operand_count, const char *const *operands)
     if (!changes)
         return command_misuse("--set takes KEY=VALUE, such as driver=lines");
     struct problem problem;
-    struct playback *playback = playback_open_as(operands[0], changes, NULL, &problem);
+    struct playback *playback = playback_open(operands[0], changes, NULL, &problem);
     json_decref(changes);
     int status = playback ? (as_json ? write_summary : write_recording)(playback, &problem) : -1;
     playback_close(playback);

@@ -65,11 +65,11 @@ struct performance *performance_of_file(const char *path, bool loops, struct pro
     struct performance *performance = allocate(1, sizeof *performance);
     struct recording_options options = recording_options;
     options.warn = print_warning;
-    performance->playback = playback_open_as(path, NULL, &options, problem);
+    performance->playback = playback_open(path, NULL, &options, problem);
     int status = performance->playback ? fit_pulse(performance, problem) : -1;
     playback_close(performance->playback);
     performance->playback =
-        status == 0 ? playback_open_as(path, NULL, &recording_options, problem) : NULL;
+        status == 0 ? playback_open(path, NULL, &recording_options, problem) : NULL;
     if (!performance->playback) {
         free(performance);
         return NULL;
