@@ -114,7 +114,7 @@ static void conclude(struct storage *storage, struct submission *submissions, bo
         struct delivery *delivery = (struct delivery *)submissions;
         submissions = submissions->next;
         storage->oldest = delivery->later;
-        if (!storage->oldest)
+        if (storage->newest == delivery)
             storage->newest = NULL;
         storage->queued_bytes -= delivery->submission.batch.size;
         for (size_t i = 0; i < delivery->waiter_count; i++)

@@ -79,19 +79,6 @@ char *archive_participant(sqlite3 *database, int64_t session, struct problem *pr
     return label;
 }
 
-json_t *archive_count_sessions(const char *path, struct problem *problem)
-{
-    sqlite3 *database;
-    sqlite3_open_v2(path, &database, SQLITE_OPEN_READONLY, NULL);
-    json_t *counts = database_row(database,
-                                  "SELECT count(*) AS sessions,"
-                                  " count(*) FILTER (WHERE status = 'open') AS recording"
-                                  " FROM sessions",
-                                  NULL, problem);
-    sqlite3_close(database);
-    return counts;
-}
-
 /* A second in a long gap has no row of `quality`, and counts as not good. */
 json_t *archive_summary(sqlite3 *database, int64_t session, struct problem *problem)
 {

@@ -15,8 +15,6 @@ sqlite3 *archive_snapshot(const char *path, struct problem *problem);
 json_t *archive_sessions(sqlite3 *database, struct problem *problem);
 /* One such row. A miss says which sessions there are. */
 json_t *archive_session(sqlite3 *database, int64_t session, struct problem *problem);
-/* {sessions, recording}: how many a file has, and how many of them are open. */
-json_t *archive_count_sessions(const char *path, struct problem *problem);
 /* Of a lead_in_owner: the participant, or the follower if the whole session is theirs, or else
  * "session-" and part of the first UUID. Free it. */
 char *archive_label(const json_t *owner);

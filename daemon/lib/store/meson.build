@@ -1,5 +1,6 @@
 host_sources += files(
   'archive.c',
+  'backup.c',
   'batch.c',
   'blinding.c',
   'claim.c',

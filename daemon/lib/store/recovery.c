@@ -61,7 +61,8 @@ json_t *recovery_unfinished(sqlite3 *database, const char *station, const char *
         " (julianday('now') - julianday(started_utc)) * 86400 AS age,"
         " coalesce(duration, " SESSION_LAST_TIME ") AS duration"
         " FROM (SELECT * FROM sessions WHERE station = ?1 ORDER BY session DESC LIMIT 1) AS s"
-        " WHERE driver = ?3 AND excluded IS NULL AND (status IN ('open', 'interrupted')"
+        " WHERE ended_by IS NOT 'backup'"
+        " AND driver = ?3 AND excluded IS NULL AND (status IN ('open', 'interrupted')"
         "  OR ended_by = 'shutdown' AND participant IS NOT NULL)",
         json_pack("[s, s, s]", station, boot_id, driver));
 }

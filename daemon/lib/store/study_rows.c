@@ -92,7 +92,7 @@ json_t *study_rows_newest(sqlite3 *database, const char *station, struct problem
     return database_query(
         database,
         "SELECT session, enrolment_session AS enrolment,"
-        " 86400 * (julianday() - max(julianday(utc),"
+        " iif(ended_by = 'backup', 1e9, 0) + 86400 * (julianday() - max(julianday(utc),"
         "  julianday(started_utc) + coalesce(duration, 0) / 86400)) AS idle_s,"
         " coalesce((SELECT value FROM baselines b WHERE b.session = l.session ORDER BY time DESC),"
         "  (SELECT value FROM changes c WHERE c.session = l.session AND kind = 'baseline'))"

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "daemon/lib/store/backup.h"
 #include "proto/files/output.h"
 #include "tools/affectlab/data/selection.h"
 
@@ -14,16 +15,6 @@ static const struct poptOption options[] = {
     POPT_TABLEEND,
 };
 
-static json_t *copy_into(sqlite3 *database, const char *draft, struct problem *problem)
-{
-    json_t *facts = database_copy(database, draft, problem) == 0
-                        ? archive_count_sessions(draft, problem)
-                        : NULL;
-    if (!facts)
-        problem_prefix(problem, "copying %s to %s: ", selection.database, out);
-    return facts;
-}
-
 static int run(int operand_count, const char *const *operands)
 {
     (void)operand_count, (void)operands;
@@ -35,7 +26,9 @@ static int run(int operand_count, const char *const *operands)
     struct problem problem;
     sqlite3 *database = database_open(selection.database, DATABASE_READ, &problem);
     const char *draft = database ? draft_begin(out, DRAFT_FILE, &problem) : NULL;
-    json_t *facts = draft ? copy_into(database, draft, &problem) : NULL;
+    json_t *facts = draft ? backup_write(database, draft, &problem) : NULL;
+    if (draft && !facts)
+        problem_prefix(&problem, "copying %s to %s: ", selection.database, out);
     sqlite3_close(database);
     int result = draft_end(draft, facts ? 0 : -1, &problem);
     if (result == 0 && as_json)
