@@ -21,8 +21,7 @@
 #define PLAYER                                                                                     \
     "driver = sim\nscript = rest\nhead_start = %d\n"                                               \
     "effects = distance=-0.1, height=-0.1, coherence=-0.1, fog=0.1"
-#define CONTROLS                                                                                   \
-    "controls = distance, height, coherence, fog\nfog_tension = rises\ngoal = tension hold 0.6"
+#define CONTROLS "controls = distance, height, coherence, fog\nfog_tension = rises"
 #define HEADING_EVERY 20
 
 static bool port_is_free(int port)

@@ -196,7 +196,7 @@ def test_named_controls_are_plotted_limited_fixed_and_released(start, browser):
     browser.fill("fog-min", "0.9", Keys.ENTER)
     browser.wait(".outcome[data-tone=bad]")
     browser.click("Release")
-    wait_for(lambda: daemon.station()["state"] != "fixed")
+    wait_for(lambda: not daemon.station()["holders"])
 
 
 def test_each_station_shows_the_signals_and_sensors_that_it_has(start, browser, tmp_path):

@@ -175,11 +175,17 @@ def test_the_letter_keys_keep_their_places_on_azerty(start, browser):
         assert browser.run(STAGE + "const {x, z} = stage.keys.read(); return [x, z]") == [*push]
 
 
-def test_another_tab_pauses_free_play_and_leaving_ends_it(start, browser):
+def test_free_play_outlasts_a_second_game_pauses_when_hidden_and_ends_on_leaving(start, browser):
     daemon = start()
     browser.open(daemon, "/game/", seconds=600)
     browser.click("Play")
     browser.wait(".hud")
+    with browser.other_tab("window"):
+        browser.open(daemon, "/game/", variant=6)
+        browser.click("Play")
+        browser.find("Try again")
+    assert daemon.query("SELECT condition, status FROM trials") == [("adaptive", "open")]
+    assert daemon.station()["state"] != "fixed"
     with browser.other_tab():
         wait_for(lambda: daemon.station()["state"] == "holding")
     browser.click("Carry on")

@@ -86,7 +86,9 @@ export class FreePlay {
     else await this.#adaptFromHome();
     if (abandoned !== this.#abandoned) return;
     this.#round = { seconds: SECONDS, maze: MAZE, camera, lowWalls, sound: this.#sound.checked };
-    this.#requests.notify("trial_start", { condition: name });
+    this.#requests.deliver("trial_start", { condition: name }).catch((refusal) => {
+      if (refusal.code !== "not_recording" && abandoned === this.#abandoned) this.#callOff(refusal);
+    });
     const result = await this.#stage.play(this.#round);
     if (!result) return;
     this.#end({ data: result });
@@ -120,6 +122,14 @@ export class FreePlay {
     this.#pause(false);
     this.#stage.abandon();
     this.#end({ spoiled: reason });
+  }
+
+  /** The station is another game's, so there is no trial to end. @param {Error} refusal */
+  #callOff(refusal) {
+    this.#round = null;
+    this.#stage.abandon();
+    const again = button("Try again", () => this.play(), "primary");
+    this.#show("This game cannot start", element("p", { role: "alert" }, refusal.message), again);
   }
 
   /** @param {string} reason */
