@@ -173,7 +173,7 @@ static void on_request(void *context, struct caller caller, const char *text, si
 
 static json_t *gateway_settings(struct lab *lab)
 {
-    const struct config *config = lab->plan->config;
+    const struct config *config = lab->checked->config;
     json_t *settings = json_pack("{s:o}", "web_hosts", json_text(config->web_hosts));
     for (int endpoint = 0; endpoint < ENDPOINT_COUNT; endpoint++)
         json_object_set_new(settings, endpoint_names[endpoint], json_text(lab->address[endpoint]));
@@ -218,7 +218,7 @@ static void start(struct daemon *daemon)
                          &(struct supervisor_sink){daemon, on_gateway_started, on_request});
 }
 
-int daemon_run(struct plan *plan, const struct daemon_options *options)
+int daemon_run(struct checked_config *checked, const struct daemon_options *options)
 {
     /* A closed pipe or a file-size limit must be an error to handle, not the end. */
     signal(SIGPIPE, SIG_IGN);
@@ -230,10 +230,10 @@ int daemon_run(struct plan *plan, const struct daemon_options *options)
     struct station_shared *shared = &daemon.lab.shared;
     struct problem problem;
     uv_loop_init(&daemon.loop);
-    lab_init(&daemon.lab, plan);
+    lab_init(&daemon.lab, checked);
     daemon.lab.config_is_file = options->config_is_file;
     shared->loop = &daemon.loop;
-    shared->storage = storage_open(&daemon.loop, plan->config->database_path, &problem);
+    shared->storage = storage_open(&daemon.loop, checked->config->database_path, &problem);
     if (shared->storage) {
         start(&daemon);
         uv_run(&daemon.loop, UV_RUN_DEFAULT);

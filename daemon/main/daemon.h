@@ -11,5 +11,5 @@ struct daemon_options {
     void (*show)(const struct lab *lab);
 };
 
-/* Takes over the plan, and returns the exit status. */
-int daemon_run(struct plan *plan, const struct daemon_options *options);
+/* Takes over the config, and returns the exit status. */
+int daemon_run(struct checked_config *checked, const struct daemon_options *options);

@@ -6,6 +6,7 @@
 #include "daemon/lib/os/places.h"
 #include "daemon/main/daemon.h"
 #include "daemon/main/demo.h"
+#include "daemon/main/services.h"
 
 #define EXIT_MISUSED 2
 
@@ -49,15 +50,15 @@ static int read_options(int argc, const char **argv, struct problem *problem)
     return result;
 }
 
-static int report_check(struct plan *plan)
+static int report_check(struct checked_config *checked)
 {
     size_t index;
     json_t *warning;
-    json_array_foreach (plan->warnings, index, warning)
+    json_array_foreach (checked->warnings, index, warning)
         log_warning("%s", json_string_value(warning));
-    size_t count = plan->config->station_count;
-    printf("%s: ok, %zu station%s\n", plan->config->path, count, count == 1 ? "" : "s");
-    plan_free(plan);
+    size_t count = checked->config->station_count;
+    printf("%s: ok, %zu station%s\n", checked->config->path, count, count == 1 ? "" : "s");
+    checked_config_free(checked);
     return EXIT_SUCCESS;
 }
 
@@ -85,10 +86,10 @@ int main(int argc, const char **argv)
         run.introduce = demo_introduce;
         run.show = demo_show;
     }
-    struct plan *plan = plan_create(config, &problem);
-    if (!plan) {
+    struct checked_config *checked = checked_config_create(config, all_services, &problem);
+    if (!checked) {
         log_error("%s", problem.text);
         return EXIT_FAILURE;
     }
-    return given.check ? report_check(plan) : daemon_run(plan, &run);
+    return given.check ? report_check(checked) : daemon_run(checked, &run);
 }

@@ -186,8 +186,8 @@ struct dispatcher *dispatcher_create(struct lab *lab)
     enter(dispatcher, steering_operations, NO_SERVICE);
     enter(dispatcher, operator_operations, NO_SERVICE);
     enter(dispatcher, sensor_operations, NO_SERVICE);
-    for (int i = 0; services[i]; i++)
-        enter(dispatcher, services[i]->operations, i);
+    for (int i = 0; lab->shared.services[i]; i++)
+        enter(dispatcher, lab->shared.services[i]->operations, i);
     return dispatcher;
 }
 

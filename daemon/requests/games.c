@@ -55,7 +55,7 @@ extern const struct service games_service;
 static struct games *games_of(const struct station *station)
 {
     size_t index = 0;
-    while (services[index] != &games_service)
+    while (station->shared->services[index] != &games_service)
         index++;
     return station->service_state[index];
 }

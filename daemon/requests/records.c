@@ -8,7 +8,7 @@
 #include "daemon/requests/operations.h"
 #include "daemon/sources/client_source.h"
 #include "daemon/station/lab.h"
-#include "daemon/station/resume.h"
+#include "daemon/station/station.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
 #include "proto/messages/envelope.h"

@@ -156,7 +156,7 @@ void request_succeed(struct request *request, json_t *fields)
     json_int_t session = json_integer_value(json_object_get(fields, "session"));
     if (!session && request->station)
         session = request->station->session.number ? request->station->session.number
-                                                   : request->station->earlier.number;
+                                                   : request->station->ended.last;
     struct storage *storage = request_lab(request)->shared.storage;
     replies_add(storage_batch(storage), session, request->envelope.id, request->result,
                 request->checksum);

@@ -101,7 +101,7 @@ static void set_controls(struct request *request, bool declared, json_t *value)
         request_refuse(request, &problem);
     } else {
         if (json_object_size(value))
-            station_keep_controls(station, declared);
+            station_setup_keep(&station->setup, station->session.engine, declared);
         report_controls(request);
     }
     json_decref(now);

@@ -33,7 +33,8 @@ struct port_source {
     int open_handles;
 
     double stalls_at;
-    bool paused; /* not polling, so that the writer of a fast stream waits for the database */
+    double timer_due; /* while the timer runs */
+    bool paused;      /* not polling, so that the writer of a fast stream waits for the database */
     long connections;
     double first_heard_at; /* of a sample, since the port was opened; else NaN */
     double opening_lead_s;
@@ -167,8 +168,13 @@ static void review(struct port_source *sensor)
         uv_poll_stop(sensor->poll);
     else if (was_paused)
         uv_poll_start(sensor->poll, UV_READABLE, on_readable);
-    double due = fmin(sensor->stalls_at, decoder_due(sensor->decoder));
-    source_timer_at(&sensor->timer, on_timer, sensor->paused ? now + CONGESTED_WAIT_S : due);
+    double due = sensor->paused ? now + CONGESTED_WAIT_S
+                                : fmin(sensor->stalls_at, decoder_due(sensor->decoder));
+    /* Each sample puts the stall off. A timer that is early costs less than moving it each time. */
+    if (uv_is_active((uv_handle_t *)&sensor->timer) && sensor->timer_due <= due)
+        return;
+    sensor->timer_due = due;
+    source_timer_at(&sensor->timer, on_timer, due);
 }
 
 static void on_readable(uv_poll_t *poll, int status, int events)

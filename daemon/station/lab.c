@@ -32,18 +32,19 @@ static void read_boot_id(struct station_shared *shared)
     free(text);
 }
 
-void lab_init(struct lab *lab, struct plan *plan)
+void lab_init(struct lab *lab, struct checked_config *checked)
 {
     *lab = (struct lab){
-        .shared.config = plan->config,
-        .plan = plan,
-        .database_path = text_copy(plan->config->database_path),
-        .token = text_copy(plan->config->token),
+        .shared.config = checked->config,
+        .shared.services = checked->services,
+        .checked = checked,
+        .database_path = text_copy(checked->config->database_path),
+        .token = text_copy(checked->config->token),
         .alarms = json_object(),
         .start_clock = monotonic_now(),
     };
     for (int endpoint = 0; endpoint < ENDPOINT_COUNT; endpoint++)
-        lab->address[endpoint] = text_copy(plan->config->address[endpoint]);
+        lab->address[endpoint] = text_copy(checked->config->address[endpoint]);
     read_boot_id(&lab->shared);
 }
 
@@ -61,16 +62,16 @@ static void destroy_later(void *station, bool stored)
     station_destroy(station);
 }
 
-static void free_plan_later(void *plan, bool stored)
+static void free_config_later(void *checked, bool stored)
 {
     (void)stored;
-    plan_free(plan);
+    checked_config_free(checked);
 }
 
-/* Brings the stations into line with the plan. Those that go let go of their ports first. */
-static void follow_plan(struct lab *lab)
+/* Brings the stations into line with the config. Those that go let go of their ports first. */
+static void follow_config(struct lab *lab)
 {
-    const struct config *config = lab->shared.config = lab->plan->config;
+    const struct config *config = lab->shared.config = lab->checked->config;
     storage_limit(lab->shared.storage, config->queue_minutes, config->station_count);
     struct station **stations = allocate(config->station_count, sizeof *stations);
     for (size_t i = 0; i < config->station_count; i++)
@@ -82,9 +83,9 @@ static void follow_plan(struct lab *lab)
         }
     }
     for (size_t i = 0; i < config->station_count; i++) {
-        const struct service_settings *settings = &lab->plan->settings[i];
+        const struct service_settings *settings = &lab->checked->settings[i];
         if (stations[i]) {
-            station_reload(stations[i], &config->stations[i], settings, lab->plan->warnings);
+            station_reload(stations[i], &config->stations[i], settings, lab->checked->warnings);
         } else {
             stations[i] = station_create(&lab->shared, &config->stations[i]);
             if (lab->config_is_file)
@@ -98,7 +99,7 @@ static void follow_plan(struct lab *lab)
 
     size_t index;
     json_t *warning;
-    json_array_foreach (lab->plan->warnings, index, warning)
+    json_array_foreach (lab->checked->warnings, index, warning)
         log_warning("%s", json_string_value(warning));
 }
 
@@ -106,42 +107,44 @@ void lab_open(struct lab *lab)
 {
     recovery_mark_interrupted(storage_batch(lab->shared.storage));
     storage_commit(lab->shared.storage, NULL, NULL);
-    follow_plan(lab);
+    follow_config(lab);
     lab->awake_clock = monotonic_now();
     lab->suspended_s = monotonic_suspended_s();
 }
 
-static void warn_if_changed(struct plan *plan, const char *key, const char *old, const char *now)
+static void warn_if_changed(struct checked_config *checked, const char *key, const char *old,
+                            const char *now)
 {
     if (strcmp(old ? old : "", now ? now : "") != 0)
-        json_array_append_new(plan->warnings,
+        json_array_append_new(checked->warnings,
                               json_sprintf("the new '%s' takes effect at the next start", key));
 }
 
 json_t *lab_reload(struct lab *lab, struct problem *problem)
 {
-    struct plan *old = lab->plan, *plan = NULL;
+    struct checked_config *old = lab->checked, *checked = NULL;
     if (lab->config_is_file)
-        plan = plan_create(config_load(old->config->path, problem), problem);
+        checked =
+            checked_config_create(config_load(old->config->path, problem), old->services, problem);
     else
         problem_set(problem, "this daemon was not started from a config file");
-    if (!plan) {
+    if (!checked) {
         log_error("nothing was reloaded: %s", problem->text);
         return NULL;
     }
-    const struct config *config = plan->config;
-    warn_if_changed(plan, "database", lab->database_path, config->database_path);
-    warn_if_changed(plan, "token", lab->token, config->token);
-    warn_if_changed(plan, "web_hosts", old->config->web_hosts, config->web_hosts);
+    const struct config *config = checked->config;
+    warn_if_changed(checked, "database", lab->database_path, config->database_path);
+    warn_if_changed(checked, "token", lab->token, config->token);
+    warn_if_changed(checked, "web_hosts", old->config->web_hosts, config->web_hosts);
     for (int endpoint = 0; endpoint < ENDPOINT_COUNT; endpoint++)
-        warn_if_changed(plan, endpoint_names[endpoint], lab->address[endpoint],
+        warn_if_changed(checked, endpoint_names[endpoint], lab->address[endpoint],
                         config->address[endpoint]);
 
-    lab->plan = plan;
-    follow_plan(lab);
-    storage_commit(lab->shared.storage, free_plan_later, old);
+    lab->checked = checked;
+    follow_config(lab);
+    storage_commit(lab->shared.storage, free_config_later, old);
     log_info("reloaded %s", config->path);
-    return json_incref(plan->warnings);
+    return json_incref(checked->warnings);
 }
 
 void lab_alarm(struct lab *lab, const char *name, const char *message)
@@ -211,7 +214,7 @@ void lab_free(struct lab *lab)
         station_destroy(lab->stations[i]);
     for (int endpoint = 0; endpoint < ENDPOINT_COUNT; endpoint++)
         free(lab->address[endpoint]);
-    plan_free(lab->plan);
+    checked_config_free(lab->checked);
     json_decref(lab->alarms);
     free(lab->stations);
     free(lab->database_path);
@@ -246,7 +249,7 @@ json_t *lab_describe(const struct lab *lab, struct station *only)
                                 station_describe(lab->stations[i]));
     return json_pack(
         "{s:s, s:f, s:o, s:o, s:s?, s:i, s:o, s:o, s:o}", "version", affectd_version, "uptime",
-        monotonic_now() - lab->start_clock, "config", json_text(lab->plan->config->path),
+        monotonic_now() - lab->start_clock, "config", json_text(lab->checked->config->path),
         "endpoints", endpoints, "console", lab->console_link, "gateway_restarts",
         (int)supervisor_restarts(lab->shared.gateway), "alarms", alarms_describe(lab->alarms),
         "storage", storage_describe(lab->shared.storage), "stations", stations);

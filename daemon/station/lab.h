@@ -1,12 +1,12 @@
 /* All the stations, and what they run from. */
 #pragma once
 
-#include "daemon/station/plan.h"
+#include "daemon/station/checked_config.h"
 #include "daemon/station/service.h"
 
 struct lab {
     struct station_shared shared;
-    struct plan *plan;
+    struct checked_config *checked;
     struct station **stations; /* in the config's order, once open */
     size_t station_count;
 
@@ -21,8 +21,8 @@ struct lab {
     bool config_is_file;
 };
 
-/* Takes over the plan. Fill in the loop, storage and gateway of `shared` before opening it. */
-void lab_init(struct lab *lab, struct plan *plan);
+/* Takes over the config. Fill in the loop, storage and gateway of `shared` before opening it. */
+void lab_init(struct lab *lab, struct checked_config *checked);
 void lab_open(struct lab *lab);
 /* Before each tick and each request: finds out whether the daemon has been stopped or suspended
  * meanwhile. `continued` says that a SIGCONT has come. */

@@ -32,7 +32,8 @@ static void restore_steering(struct station *station, sqlite3 *database, long pr
         if (station_change(station, kind, value, "resume", &problem) < 0)
             log_warning("%s: the %s was not carried over: %s", station->name, kind, problem.text);
         else if (strcmp(kind, "ranges") == 0 || strcmp(kind, "controls") == 0)
-            station_keep_controls(station, strcmp(kind, "controls") == 0);
+            station_setup_keep(&station->setup, station->session.engine,
+                               strcmp(kind, "controls") == 0);
     }
     json_decref(rows);
 }
@@ -59,9 +60,9 @@ void station_resume(struct station *station)
                               row_text(row, "notes"));
         restore_steering(station, database, previous);
         station->session.contact.time = -recovery_without_contact_s(database, previous);
-        station->earlier =
-            (struct earlier_session){previous, row_number(row, "clock_origin"), monotonic_now()};
-        station_remember_earlier(station);
+        ended_sessions_add(
+            &station->ended,
+            (struct earlier_session){previous, row_number(row, "clock_origin"), monotonic_now()});
         log_warning("%s: session %ld was cut short %.1f s ago, and session %ld carries it on",
                     station->name, previous, pause, station->session.number);
     } else if (previous) {
@@ -69,19 +70,4 @@ void station_resume(struct station *station)
                     previous);
     }
     json_decref(row);
-}
-
-struct earlier_session station_earlier_session(struct station *station, double clock)
-{
-    for (size_t i = json_array_size(station->ended_sessions); i-- > 0;) {
-        const json_t *row = json_array_get(station->ended_sessions, i);
-        struct earlier_session found = {row_integer(row, "session"),
-                                        row_number(row, "clock_origin"), row_number(row, "ended")};
-        if (clock >= found.begun_clock)
-            return clock <= found.ended_clock && (found.number == station->earlier.number ||
-                                                  clock < station->sensors.begun_clock)
-                       ? found
-                       : (struct earlier_session){0};
-    }
-    return (struct earlier_session){0};
 }

@@ -1,5 +1,5 @@
-/* What a feature that lives beside the engine (studies, clusters, LSL outlets) provides to a
- * station. Everything runs on the loop, and any hook may be NULL. */
+/* What a feature that lives beside the engine (studies, LSL outlets, OSC) provides to a station.
+ * daemon/main/services.c lists them. Everything runs on the loop, and any hook may be NULL. */
 #pragma once
 
 #include "daemon/station/station.h"
@@ -38,6 +38,6 @@ struct service {
 };
 
 #define TELL_SERVICES(station, hook, ...)                                                          \
-    for (size_t service = 0; services[service]; service++)                                         \
-        if ((station)->service_state[service] && services[service]->hook)                          \
-    services[service]->hook((station)->service_state[service], ##__VA_ARGS__)
+    for (size_t service = 0; (station)->shared->services[service]; service++)                      \
+        if ((station)->service_state[service] && (station)->shared->services[service]->hook)       \
+    (station)->shared->services[service]->hook((station)->service_state[service], ##__VA_ARGS__)

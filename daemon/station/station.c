@@ -11,7 +11,6 @@
 #include "daemon/station/alarms.h"
 #include "daemon/station/service.h"
 #include "model/base/memory.h"
-#include "proto/change/change.h"
 #include "proto/files/capture.h"
 #include "proto/json/fields.h"
 
@@ -31,6 +30,11 @@ double station_clock_at(const struct station *station, double time)
     /* Exact for a sensor. For a source that runs faster, it is right only near the present. */
     double clock = monotonic_now();
     return clock + (time - sensors_time_at(&station->sensors, clock));
+}
+
+struct earlier_session station_earlier_session(const struct station *station, double clock)
+{
+    return ended_sessions_find(&station->ended, clock, station->sensors.begun_clock);
 }
 
 static bool is_stale(const struct station *station)
@@ -83,31 +87,12 @@ int station_change(struct station *station, const char *kind, json_t *value, con
     return session_change(&station->session, station_now(station), kind, value, origin, problem);
 }
 
-void station_keep_controls(struct station *station, bool declared)
-{
-    const struct engine *engine = station->session.engine;
-    json_t *description = engine_describe(engine);
-    station->controls_declared |= declared;
-    json_decref(station->game_controls);
-    station->game_controls = station->controls_declared
-                                 ? controls_to_json(&engine_setup(engine)->controls)
-                                 : json_incref(json_object_get(description, "ranges"));
-    json_decref(description);
-}
-
 /* Sessions. */
 
 /* For an engine that has just been made anew. */
 static void set_up_engine(struct station *station)
 {
-    struct problem problem;
-    if (station_change(station, "setup", json_incref(station->config->setup), "config", &problem))
-        log_error("%s: %s", station->name, problem.text);
-    const char *kind = station->controls_declared ? "controls" : "ranges";
-    if (station->game_controls &&
-        station_change(station, kind, json_incref(station->game_controls), "game", &problem))
-        log_warning("%s: the game's %s no longer apply: %s", station->name, kind, problem.text);
-    json_decrefp(&station->deferred_setup);
+    station_setup_begin(&station->setup, &station->session, station_now(station), station->config);
     station->poor_signal_seconds = 0;
     station_alarm(station, "baseline", NULL);
     TELL_SERVICES(station, session);
@@ -117,15 +102,6 @@ static const char *silence_reason(const struct station *station)
 {
     const char *reason = station->sensors.offline_reason;
     return reason ? reason : "no samples arrived";
-}
-
-void station_remember_earlier(struct station *station)
-{
-    const struct earlier_session *earlier = &station->earlier;
-    json_array_append_new(station->ended_sessions,
-                          json_pack("{s:I, s:f, s:f}", "session", (json_int_t)earlier->number,
-                                    "clock_origin", earlier->begun_clock, "ended",
-                                    earlier->ended_clock));
 }
 
 static void end_session(struct station *station, const char *ended_by)
@@ -140,9 +116,9 @@ static void end_session(struct station *station, const char *ended_by)
     else if (!station->sensors.ended)
         session_silence(session, time, false, silence_reason(station));
     log_info("%s: session %ld ended after %.1f s", station->name, session->number, time);
-    station->earlier =
-        (struct earlier_session){session->number, station_clock_at(station, 0), monotonic_now()};
-    station_remember_earlier(station);
+    ended_sessions_add(
+        &station->ended,
+        (struct earlier_session){session->number, station_clock_at(station, 0), monotonic_now()});
     session_end(session, time, "closed", ended_by);
     storage_commit(station->shared->storage, NULL, NULL);
 }
@@ -169,7 +145,7 @@ void station_begin_session(struct station *station, long previous, const char *p
     station->record_when_needed = false;
     set_stopped(station, false);
 
-    char *config = config_text_to_store(station->shared->config);
+    char *config = config_text_to_store(station->shared->config, station->config);
     json_t *device = sensors_describe(&station->sensors);
     struct session_facts facts = {
         .station = station->name,
@@ -389,10 +365,10 @@ struct station *station_create(const struct station_shared *shared,
         .config = config,
         .record_when_needed = config->record_at_once,
         .alarms = json_object(),
-        .ended_sessions = recovery_sessions_of_boot(storage_reader(shared->storage), config->name,
-                                                    shared->boot_id),
     };
     snprintf(station->name, sizeof station->name, "%s", config->name);
+    ended_sessions_load(&station->ended, storage_reader(shared->storage), config->name,
+                        shared->boot_id);
     session_init(&station->session, &(struct session_listener){station, on_update, on_event});
     publisher_init(&station->publisher, shared->gateway, station->name, &station->session);
     open_sensors(station);
@@ -403,66 +379,10 @@ struct station *station_create(const struct station_shared *shared,
 void station_start_services(struct station *station, const struct service_settings *settings)
 {
     sqlite3 *database = storage_reader(station->shared->storage);
+    const struct service *const *services = station->shared->services;
     for (size_t i = 0; services[i]; i++)
         if (services[i]->create)
             station->service_state[i] = services[i]->create(station, settings->of[i], database);
-}
-
-/* A game's controls outlast the config's, and so do its ranges of those that the config keeps. */
-static void keep_games_controls(struct station *station, json_t *changed)
-{
-    const json_t *controls = json_object_get(changed, "controls");
-    if (station->controls_declared) {
-        json_object_del(changed, "controls");
-    } else if (controls && station->game_controls) {
-        const char *name;
-        json_t *range;
-        void *next;
-        json_object_foreach_safe (station->game_controls, next, name, range) {
-            if (!json_object_get(controls, name))
-                json_object_del(station->game_controls, name);
-        }
-        json_object_set(changed, "ranges", station->game_controls);
-    }
-}
-
-/* `warnings` may be NULL. */
-static void apply_deferred_setup(struct station *station, json_t *warnings)
-{
-    json_t *setup = station->config->setup, *changed = station->deferred_setup;
-    if (!changed || session_runs_condition(&station->session))
-        return;
-    station->deferred_setup = NULL;
-    keep_games_controls(station, changed);
-    struct problem problem;
-    if (json_object_size(changed) &&
-        station_change(station, "setup", json_incref(changed), "config", &problem) < 0) {
-        problem_prefix(&problem, "%s: the config's goal replaces the one in use: ", station->name);
-        json_array_append_new(warnings, json_text(problem.text));
-        json_object_set(changed, "goal", json_object_get(setup, "goal"));
-        if (station_change(station, "setup", json_incref(changed), "config", &problem) < 0)
-            log_error("%s: %s", station->name, problem.text);
-    }
-    json_decref(changed);
-}
-
-/* Only what the file changed, so that a goal set by the operator or a game survives a new model. */
-static void reload_setup(struct station *station, json_t *old_setup, json_t *warnings)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach (station->config->setup, key, value) {
-        if (json_equal(value, json_object_get(old_setup, key)))
-            continue;
-        if (!station->deferred_setup)
-            station->deferred_setup = json_object();
-        json_object_set(station->deferred_setup, key, value);
-    }
-    apply_deferred_setup(station, warnings);
-    if (station->deferred_setup)
-        json_array_append_new(warnings, json_sprintf("%s: a study's game is running, so the new "
-                                                     "steering waits until it has ended",
-                                                     station->name));
 }
 
 /* Another sensor has other scales, so the participant goes on in a session of their own. */
@@ -491,13 +411,16 @@ void station_reload(struct station *station, const struct station_config *config
     bool awaiting_first_session = station->record_when_needed;
     if (source_settings_equal(old->source, config->source)) {
         station->config = config;
-        reload_setup(station, old->setup, warnings);
+        station_setup_reload(&station->setup, old, config);
+        station_setup_apply(&station->setup, &station->session, station_now(station), config,
+                            warnings);
     } else {
         awaiting_first_session |= station->sensors.ended && !station->stopped;
         replace_sensors(station, config);
     }
     station->record_when_needed = config->record_at_once && !station->session.number &&
                                   (awaiting_first_session || !old->record_at_once);
+    const struct service *const *services = station->shared->services;
     for (size_t i = 0; services[i]; i++)
         if (station->service_state[i] && services[i]->reload)
             services[i]->reload(station->service_state[i], settings->of[i]);
@@ -524,7 +447,8 @@ void station_tick(struct station *station, bool whole_second)
 {
     if (monotonic_now() - station->publisher.published_clock > REPEAT_AFTER_S)
         repeat_camera(station);
-    apply_deferred_setup(station, NULL);
+    station_setup_apply(&station->setup, &station->session, station_now(station), station->config,
+                        NULL);
     if (!whole_second)
         return;
     end_if_abandoned(station, station_now(station));
@@ -548,10 +472,9 @@ void station_destroy(struct station *station)
 {
     TELL_SERVICES(station, destroy);
     session_release(&station->session);
-    json_decref(station->game_controls);
-    json_decref(station->deferred_setup);
+    station_setup_release(&station->setup);
     json_decref(station->alarms);
-    json_decref(station->ended_sessions);
+    ended_sessions_release(&station->ended);
     sensors_release(&station->sensors);
     free(station);
 }

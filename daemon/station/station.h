@@ -1,11 +1,19 @@
-/* One player's place: sensors, a session and a publisher. Times are the session's unless named
- * `clock`. */
+/* One player's place: sensors, a session and a publisher. Read its fields freely, and alter them
+ * through functions. Times are the session's unless named `clock`. */
 #pragma once
 
+#include "daemon/station/ended_sessions.h"
 #include "daemon/station/publisher.h"
 #include "daemon/station/sensors.h"
-#include "daemon/station/services.h"
+#include "daemon/station/setup.h"
 #include "daemon/station/storage.h"
+
+#define SERVICES_MOST 8
+
+/* What each service has read for one station; NULL where that is nothing. */
+struct service_settings {
+    void *of[SERVICES_MOST];
+};
 
 /* What all stations have in common. */
 struct station_shared {
@@ -13,13 +21,8 @@ struct station_shared {
     struct storage *storage;
     struct supervisor *gateway;
     const struct config *config;
+    const struct service *const *services; /* ends with NULL */
     char boot_id[40];
-};
-
-/* A session before this one, which a late request may still belong to. */
-struct earlier_session {
-    long number;
-    double begun_clock, ended_clock;
 };
 
 struct station {
@@ -30,14 +33,11 @@ struct station {
     struct sensors sensors;
     struct session session;
     struct publisher publisher;
+    struct station_setup setup;
+    struct ended_sessions ended;
 
-    struct earlier_session earlier; /* the last */
-    json_t *ended_sessions;         /* of this boot, as recovery_sessions_of_boot gives them */
-    bool record_when_needed;        /* record = auto, and no session has begun yet */
-    bool stopped;                   /* by the operator, which outlasts a restart */
-    json_t *game_controls;          /* a game's ranges, which outlive sessions; or NULL */
-    bool controls_declared;         /* they are its whole set of controls */
-    json_t *deferred_setup;         /* what a reload changed during a study's game; or NULL */
+    bool record_when_needed; /* record = auto, and no session has begun yet */
+    bool stopped;            /* by the operator, which outlasts a restart */
     json_t *alarms;
     int poor_signal_seconds;
     void *service_state[SERVICES_MOST];
@@ -61,6 +61,8 @@ void station_destroy(struct station *station);
 double station_now(const struct station *station);
 /* The daemon's clock at a session time. */
 double station_clock_at(const struct station *station, double time);
+/* The ended session that a moment belongs to. */
+struct earlier_session station_earlier_session(const struct station *station, double clock);
 /* The engine's state, unless the sensors say otherwise. */
 enum camera_state station_state(const struct station *station, const char **reason);
 /* Whether games may see estimates: publish_estimates is on and no blinded trial runs. */
@@ -73,15 +75,11 @@ void station_begin_session(struct station *station, long previous, const char *p
                            const char *notes);
 /* Begins the session that `record = auto` would begin with the first sample. */
 void station_record_if_due(struct station *station);
-/* Adds `earlier` to the ended sessions. */
-void station_remember_earlier(struct station *station);
 /* It stays stopped until a session is started. */
 void station_stop_session(struct station *station);
 
 /* session_change, now. */
 int station_change(struct station *station, const char *kind, json_t *value, const char *origin,
                    struct problem *problem);
-/* Makes the ranges now in use those of every later session; once `declared`, the controls too. */
-void station_keep_controls(struct station *station, bool declared);
 /* Raises, rewords or (with NULL) clears a named alarm. It is logged, stored and shown. */
 void station_alarm(struct station *station, const char *name, const char *message);

@@ -32,6 +32,14 @@ static json_t *describe_estimates(const struct update *latest)
     return estimates;
 }
 
+static json_t *describe_inputs(const struct game_inputs *inputs)
+{
+    json_t *values = json_object();
+    for (size_t i = 0; i < inputs->count; i++)
+        json_object_set_new(values, inputs->items[i].name, json_real(inputs->items[i].value));
+    return values;
+}
+
 /* Old numbers are not shown as the player's once the sensor has gone. */
 static json_t *describe_signals(const struct station *station, const struct body_update *body)
 {
@@ -96,6 +104,7 @@ json_t *station_describe(struct station *station)
         "baseline", describe_baseline(body_baseline(engine_body(station->session.engine))),
         "source", sensors_describe(&station->sensors), "alarms", alarms_describe(station->alarms));
     json_object_set_new(status, "controls", camera_to_json(&latest->camera, latest->camera.value));
+    json_object_set_new(status, "inputs", describe_inputs(latest->game));
     json_t *source = json_object_get(status, "source");
     if (json_object_set(status, "sensors", json_object_get(source, "sensors")) == 0)
         json_object_del(source, "sensors");

@@ -83,7 +83,7 @@ static bool played_elsewhere(struct request *request)
 static struct runner *fresh_runner(struct request *request)
 {
     struct study_station *state = request_service(request);
-    study_station_refresh(state);
+    runner_refresh(&state->runner);
     if (from_player(request))
         state->player.heard_clock = monotonic_now();
     return &state->runner;

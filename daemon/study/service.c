@@ -131,15 +131,6 @@ static void destroy(void *context)
     free(state);
 }
 
-void study_station_refresh(struct study_station *state)
-{
-    struct runner *runner = &state->runner;
-    const struct session *session = &state->station->session;
-    if (runner->session && session->number != runner->session)
-        runner_lose_session(runner, "the session was ended");
-    runner_tick(runner);
-}
-
 /* Otherwise the code's true owner would be given somebody else's place. */
 static void relabel(void *context, long session, const char *participant)
 {
@@ -155,7 +146,8 @@ static void update(void *context, const struct update *update)
 
 static void tick(void *context)
 {
-    study_station_refresh(context);
+    struct study_station *state = context;
+    runner_refresh(&state->runner);
 }
 
 static void describe(void *context, json_t *status)

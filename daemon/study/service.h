@@ -19,6 +19,3 @@ struct study_station {
         bool took_over; /* from another client, which may still be playing */
     } player;
 };
-
-/* Brings the runner up to date with the time, and with what others did to the session. */
-void study_station_refresh(struct study_station *state);

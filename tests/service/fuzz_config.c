@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct problem problem = {""};
     struct config *config = config_parse("/nonexistent/fuzz.conf", text, &problem);
     if (config)
-        free(config_text_to_store(config));
+        free(config_text_to_store(config, config->stations));
     else if (!strstr(problem.text, "fuzz.conf:"))
         abort();
     config_free(config);

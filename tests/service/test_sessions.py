@@ -233,3 +233,13 @@ def test_a_database_from_a_newer_version_is_refused_untouched(tmp_path):
     before = daemon.database.read_bytes()
     assert "newer affectd" in run("affectd", "--config", daemon.config, status=1).stderr
     assert daemon.database.read_bytes() == before
+
+
+def test_a_session_stores_the_config_of_its_own_station(tmp_path):
+    first = "[station p1]\nsensors = a\n; mine\n[sensor a]\ndriver = sim\n"
+    second = "[station p2]\ndriver = sim\nseed = 2"
+    with Daemon(tmp_path, first + second, token="open-sesame") as daemon:
+        wait_for(lambda: len(daemon.query("SELECT 1 FROM sessions")) == 2)
+    common = daemon.config.read_text().split("[station")[0].replace("open-sesame", "*" * 11)
+    stored = daemon.query("SELECT config FROM sessions ORDER BY station")
+    assert stored == [(common + first,), (common + second,)]

@@ -264,9 +264,39 @@ const struct station_config *config_station(const struct config *config, const c
     return NULL;
 }
 
-char *config_text_to_store(const struct config *config)
+static bool concerns(const struct section *section, const struct station_config *station)
 {
-    char *text = text_copy(config->text);
+    const char *sensor = section_name_as(section, "sensor");
+    for (size_t i = 0; sensor && i < source_settings_count(station->source); i++) {
+        const char *name = source_settings_name(source_settings_sensor(station->source, i));
+        if (name && strcmp(name, sensor) == 0)
+            return true;
+    }
+    return section == station->section || section_name_as(section, "daemon");
+}
+
+/* Otherwise what a lab's sessions store would grow with the square of its stations. */
+static char *text_concerning(const struct config *config, const struct station_config *station)
+{
+    char *text = allocate(strlen(config->text) + 1, 1), *end = text;
+    const struct section *next = config->sections.items, *last = next + config->sections.count;
+    bool kept = true;
+    int line = 1;
+    for (const char *at = config->text; *at; line++) {
+        if (next < last && next->line == line)
+            kept = concerns(next++, station);
+        size_t length = strcspn(at, "\r\n");
+        length += strncmp(at + length, "\r\n", 2) == 0 ? 2 : at[length] != '\0';
+        if (kept)
+            end = mempcpy(end, at, length);
+        at += length;
+    }
+    return text;
+}
+
+char *config_text_to_store(const struct config *config, const struct station_config *station)
+{
+    char *text = text_concerning(config, station);
     for (char *at = text; config->token && (at = strstr(at, config->token));
          at += strlen(config->token))
         memset(at, '*', strlen(config->token));

@@ -59,5 +59,6 @@ void config_free(struct config *config);
 
 /* NULL when there is none. */
 const struct station_config *config_station(const struct config *config, const char *name);
-/* The file's text with its token starred out. Free it. */
-char *config_text_to_store(const struct config *config);
+/* The file's text without other stations and their sensors, and with its token starred out. Free
+ * it. */
+char *config_text_to_store(const struct config *config, const struct station_config *station);

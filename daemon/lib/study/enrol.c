@@ -166,11 +166,14 @@ static void leave(struct runner *runner, const char *reason)
     runner_release(runner);
 }
 
-void runner_lose_session(struct runner *runner, const char *reason)
+void runner_refresh(struct runner *runner)
 {
-    runner->session = 0;
-    runner->trial_open = false;
-    leave(runner, reason);
+    if (runner->session && runner->host.session->number != runner->session) {
+        runner->session = 0;
+        runner->trial_open = false;
+        leave(runner, "the session was ended");
+    }
+    runner_tick(runner);
 }
 
 int runner_stop(struct runner *runner, const char *reason, struct problem *problem)

@@ -64,7 +64,7 @@ int runner_replace(struct runner *runner, const char *participant, const char *r
 /* After a restart, takes up an enrolment at its step in `session`: 0 if it had finished. */
 int runner_carry_on(struct runner *runner, struct enrolment *enrolment, long session,
                     struct problem *problem);
-/* Somebody else ended the session. */
-void runner_lose_session(struct runner *runner, const char *reason);
+/* As runner_tick, after noticing whether somebody else has ended the session. */
+void runner_refresh(struct runner *runner);
 /* Forgets the participant, and stores nothing. */
 void runner_release(struct runner *runner);
