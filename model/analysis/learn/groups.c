@@ -33,6 +33,19 @@ void pairs_link(struct pair *pairs, size_t count, size_t object_count)
     free(parents);
 }
 
+double pairs_design_effect(const struct preferences *data)
+{
+    double *scores = allocate(data->object_count, sizeof *scores), squares = 0;
+    for (size_t i = 0; i < data->pair_count; i++) {
+        scores[data->pairs[i].preferred]++;
+        scores[data->pairs[i].other]--;
+    }
+    for (size_t i = 0; i < data->object_count; i++)
+        squares += scores[i] * scores[i];
+    free(scores);
+    return fmax(1, squares / (2 * (double)data->pair_count));
+}
+
 static struct groups groups_by(const struct preferences *data, enum grouping grouping)
 {
     struct groups groups = {grouping, 0, counting(data->pair_count)};

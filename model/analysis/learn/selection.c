@@ -17,6 +17,7 @@ struct search {
     struct random *random;
     struct design_matrix folds[FOLDS_MOST];
     size_t fold_count;
+    double penalty; /* what each input must add to the log likelihood */
     struct choice choice;
     struct score score; /* of the choice */
     /* Per fold and input: the weights last fitted, and the choice's, from which a fit starts. */
@@ -68,10 +69,8 @@ static struct score validate(const struct search *search, size_t count)
             likelihood += by_likelihood ? log_likelihood(margin) : 0;
         }
     }
-    /* The best of many useless candidates gains about this much, so each input must earn more. */
-    double toll = log((double)(room - search->data->camera_count) + 1) / 2;
     return (struct score){credit / search->data->pair_count,
-                          by_likelihood ? likelihood - toll * count : credit};
+                          by_likelihood ? likelihood - search->penalty * count : credit};
 }
 
 /* Makes the list last validated the choice. */
@@ -195,6 +194,9 @@ struct choice select_inputs(const struct preferences *data, const struct method 
         return start;
 
     struct search search = {.data = data, .method = method, .random = random, .choice = start};
+    /* The best of many useless candidates gains about this much, so each input must earn more. */
+    search.penalty = pairs_design_effect(data) *
+                     log((double)(data->candidate_count - data->camera_count) + 1) / 2;
     deal_folds(&search, grouping);
     search.fitted = allocate(search.fold_count * data->candidate_count, sizeof(double));
     search.kept = allocate(search.fold_count * data->candidate_count, sizeof(double));
