@@ -163,7 +163,7 @@ def test_many_ratings_make_pairs_in_step_with_their_number(tmp_path):
 def test_a_poor_pulse_costs_only_the_hearts_features(database):
     for session, trial in every_trial():
         if trial % 2 and trial > 1:
-            span = (session, start_of(trial), start_of(trial) + LENGTH - 8)
+            span = (session, start_of(trial), start_of(trial) + LENGTH - 5)
             query(
                 database,
                 "UPDATE samples SET bvp = NULL WHERE session = ? AND time BETWEEN ? AND ?",

@@ -223,7 +223,7 @@ static int read_shown(sqlite3 *database, const struct window *window, double fir
 static int read_window(sqlite3 *database, struct window *window, struct problem *problem)
 {
     const struct stored_trial *trial = window->totals->trial;
-    json_t *row = archive_row(
+    json_t *row = database_row(
         database,
         "SELECT (SELECT max(time) FROM samples WHERE session = ?1 AND time <= ?3) AS sample,"
         " (SELECT max(time) FROM heart_samples WHERE session = ?1 AND time <= ?3) AS reading,"
@@ -342,7 +342,7 @@ static void add_features(const struct window *window, const struct trial_rules *
     mean_add(&totals->good_share, filled * features->good_share);
     if (isnan(features->time))
         return;
-    double least = rules->least_good_share * fmin(1, rules->window_s / length_s);
+    double least = trial_least_good(rules, totals->trial->whole);
     bool heart = filled * features->heart_share >= least;
     bool skin = filled * features->skin_share >= least;
     mean_add(&totals->heart_share, filled * features->heart_share);
@@ -430,8 +430,8 @@ static int read_recorded(sqlite3 *database, int64_t session, struct span *record
                          struct problem *problem)
 {
     json_t *row =
-        archive_row(database, "SELECT first_time, last_time FROM sample_spans WHERE session = ?",
-                    session_parameter(session), problem);
+        database_row(database, "SELECT first_time, last_time FROM sample_spans WHERE session = ?",
+                     session_parameter(session), problem);
     if (!row)
         return -1;
     *recorded = (struct span){row_number(row, "first_time"), row_number(row, "last_time")};

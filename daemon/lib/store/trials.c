@@ -21,12 +21,20 @@ const char *const stored_choice_names[STORED_RATING + 1] = {
 
 const char *const control_origin_names[CONTROL_ORIGIN_COUNT] = {"assigned", "adapted", "unseen"};
 
-struct trial_rules trial_rules_for(double window_s, bool whole, double least_good_share)
+int trial_rules_read(struct trial_rules *rules, double window_s, bool whole,
+                     double least_good_share, struct problem *problem)
 {
-    if (window_s == WINDOW_NOT_GIVEN)
-        return (struct trial_rules){WINDOW_DEFAULT_S, least_good_share,
-                                    whole ? COVER_WHOLE : COVER_BY_ORIGIN};
-    return (struct trial_rules){window_s, least_good_share, whole ? COVER_WHOLE : COVER_END};
+    *rules = (struct trial_rules){window_s, least_good_share, whole ? COVER_WHOLE : COVER_END};
+    if (window_s == NOT_GIVEN) {
+        rules->window_s = WINDOW_DEFAULT_S;
+        rules->coverage = whole ? COVER_WHOLE : COVER_BY_ORIGIN;
+    }
+    if (!(rules->window_s >= WINDOW_SHORTEST_S && rules->window_s <= WINDOW_LONGEST_S))
+        return problem_set(problem, "--window must be from %g to %g seconds", WINDOW_SHORTEST_S,
+                           WINDOW_LONGEST_S);
+    if (least_good_share != NOT_GIVEN && !(least_good_share >= 0 && least_good_share <= 1))
+        return problem_set(problem, "--least-good must be from 0 to 1");
+    return 0;
 }
 
 static int add_lengths(json_t *lengths, const char *path, bool of_all, struct problem *problem)

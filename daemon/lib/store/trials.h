@@ -16,8 +16,11 @@
 #include "daemon/lib/store/database.h"
 #include "model/engine/engine.h"
 
-#define LEAST_GOOD_SHARE_DEFAULT 0.7
-#define WINDOW_NOT_GIVEN (-DBL_MAX)
+/* Of a window, for each signal by itself. The windows of a whole trial are averaged, so each needs
+ * only as much as the live engine does. */
+#define LEAST_GOOD_AT_END 0.7
+#define LEAST_GOOD_IN_WHOLE (1.0 / 3)
+#define NOT_GIVEN (-DBL_MAX)
 
 enum trial_coverage {
     COVER_BY_ORIGIN, /* an imported trial whole, and the end of any other */
@@ -27,17 +30,27 @@ enum trial_coverage {
 
 struct trial_rules {
     double window_s;
-    double least_good_share; /* of window_s, for each signal by itself */
+    double least_good_share; /* or NOT_GIVEN */
     enum trial_coverage coverage;
     /* A whole trial gets windows as long as they can be, so that its maximum or slope is its own.
      * Such features grow with its length, so they describe a trial but cannot be compared. */
     bool long_windows;
 };
 
-#define TRIAL_RULES_DEFAULT ((struct trial_rules){WINDOW_DEFAULT_S, LEAST_GOOD_SHARE_DEFAULT})
+#define TRIAL_RULES_DEFAULT ((struct trial_rules){WINDOW_DEFAULT_S, NOT_GIVEN})
 
-/* From a command's options. A window that is given means the end of each trial, unless `whole`. */
-struct trial_rules trial_rules_for(double window_s, bool whole, double least_good_share);
+/* From a command's options, which may be NOT_GIVEN or misused. A window that is given means the end
+ * of each trial, unless `whole`. */
+int trial_rules_read(struct trial_rules *rules, double window_s, bool whole,
+                     double least_good_share, struct problem *problem);
+
+static inline double trial_least_good(const struct trial_rules *rules, bool whole)
+{
+    if (rules->least_good_share != NOT_GIVEN)
+        return rules->least_good_share;
+    return whole ? LEAST_GOOD_IN_WHOLE : LEAST_GOOD_AT_END;
+}
+
 /* Shortens the window, if need be, until nine in ten of the trials that are covered whole can fill
  * it. `paths` ends with NULL. */
 int trial_rules_fit(struct trial_rules *rules, const char *const *paths, struct problem *problem);

@@ -21,7 +21,8 @@ struct groups {
 
 /* Sets each pair's cluster. */
 void pairs_link(struct pair *pairs, size_t count, size_t object_count);
-/* How many times more a useless feature's lead varies than if no pairs shared an object; 1 at least. */
+/* How many times more a useless feature's lead varies than if no pairs shared an object; 1 at
+ * least. */
 double pairs_design_effect(const struct preferences *data);
 size_t participant_count(const struct preferences *data);
 

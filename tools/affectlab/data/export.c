@@ -15,7 +15,8 @@ enum {
 static const char *const formats[] = {"csv", "bids", "pyplt"};
 
 static char *format_name, *table, *out, *task;
-static double window_s = WINDOW_NOT_GIVEN, least_good_share = LEAST_GOOD_SHARE_DEFAULT;
+static double window_s = NOT_GIVEN, least_good_share = NOT_GIVEN;
+static struct trial_rules rules;
 static int whole, unlabelled;
 
 static const struct poptOption options[] = {
@@ -34,8 +35,10 @@ static const struct poptOption options[] = {
      "seconds at a trial's end that give its features (default: 90, or all of an imported one)",
      "S"},
     {"whole", 0, POPT_ARG_NONE, &whole, 0, "take features from the whole of every trial"},
-    {"least-good", 0, POPT_ARG_DOUBLE | POPT_ARGFLAG_SHOW_DEFAULT, &least_good_share, 0,
-     "the share of good signal that heart and skin each need", "SHARE"},
+    {"least-good", 0, POPT_ARG_DOUBLE, &least_good_share, 0,
+     "the share of good signal that heart and skin each need (default: 0.7, or a third in a whole "
+     "trial)",
+     "SHARE"},
     {"unlabelled", 0, POPT_ARG_NONE, &unlabelled, 0,
      "for bids and pyplt: include sessions that have no participant code"},
     BLIND_OPTION,
@@ -55,13 +58,7 @@ static int check_options(int format, struct problem *problem)
         return problem_set(problem, "--task goes with --format bids");
     if (wants_folder(format) && !out)
         return problem_set(problem, "--out must name a folder to make");
-    if (window_s != WINDOW_NOT_GIVEN &&
-        !(window_s >= WINDOW_SHORTEST_S && window_s <= WINDOW_LONGEST_S))
-        return problem_set(problem, "--window must be from %g to %g", WINDOW_SHORTEST_S,
-                           WINDOW_LONGEST_S);
-    if (!(least_good_share >= 0 && least_good_share <= 1))
-        return problem_set(problem, "--least-good must be from 0 to 1");
-    return 0;
+    return trial_rules_read(&rules, window_s, whole, least_good_share, problem);
 }
 
 /* These formats are made to be shared, and whoever has no code may not have agreed to that. */
@@ -117,9 +114,8 @@ static int check_blinding(const struct export *export, int format, struct proble
 
 static int write_export(int format, struct problem *problem)
 {
-    struct trial_rules rules = trial_rules_for(window_s, whole, least_good_share);
-    rules.long_windows = window_s == WINDOW_NOT_GIVEN && format != EXPORT_PLT;
-    if (format == EXPORT_PLT && window_s == WINDOW_NOT_GIVEN &&
+    rules.long_windows = window_s == NOT_GIVEN && format != EXPORT_PLT;
+    if (format == EXPORT_PLT && window_s == NOT_GIVEN &&
         trial_rules_fit(&rules, (const char *[]){selection.database, NULL}, problem) != 0)
         return -1;
     struct export export = {archive_snapshot(selection.database, problem), .rules = rules};

@@ -46,7 +46,7 @@ static int compare(const struct observations *observations, struct problem *prob
 static int run(int operand_count UNUSED, const char *const *operands UNUSED)
 {
     source.without_answers = source.filter.body_only = true;
-    source.whole |= source.window_s == WINDOW_NOT_GIVEN;
+    source.whole |= source.window_s == NOT_GIVEN;
     request.relative = source.relative;
     if (source_check())
         return EXIT_MISUSED;

@@ -73,7 +73,9 @@ static int read_data_for(struct run *run, const struct evaluation *evaluation,
     observations_release(observations);
     source.window_s = evaluation->model->window_s;
     source.whole = evaluation->whole_trials;
-    if (source_read(observations, problem))
+    if (trial_rules_read(&source.rules, source.window_s, source.whole, source.least_good_share,
+                         problem) ||
+        source_read(observations, problem))
         return -1;
     source_print(observations);
     return 0;

@@ -12,14 +12,16 @@
 
 #define UNNAMED_STATE "preference"
 
-struct source source = {.least_good_share = LEAST_GOOD_SHARE_DEFAULT, .window_s = WINDOW_NOT_GIVEN};
+struct source source = {.least_good_share = NOT_GIVEN, .window_s = NOT_GIVEN};
 
 struct poptOption source_options[] = {
     {"database", 'd', POPT_ARG_ARGV, &source.databases, 0, "recorded sessions; may be repeated",
      "FILE"},
     {"objects", 0, POPT_ARG_STRING, &source.objects, 0, "CSV: id,subject,FEATURES...", "FILE"},
-    {"least-good", 0, POPT_ARG_DOUBLE | POPT_ARGFLAG_SHOW_DEFAULT, &source.least_good_share, 0,
-     "share of good signal that heart and skin each need", "SHARE"},
+    {"least-good", 0, POPT_ARG_DOUBLE, &source.least_good_share, 0,
+     "share of good signal that heart and skin each need (default: 0.7, or a third in a whole "
+     "trial)",
+     "SHARE"},
     {"ignore", 0, POPT_ARG_STRING, &source.filter.ignore, 0,
      "columns to leave out, such as 'bvp_*'", "LIST"},
     POPT_TABLEEND,
@@ -76,12 +78,9 @@ int source_check(void)
         return command_misuse("--controls goes with --objects: a database names its own");
     if (read_controls(&problem))
         return command_misuse("--controls: %s", problem.text);
-    if (source.window_s != WINDOW_NOT_GIVEN &&
-        !(source.window_s >= WINDOW_SHORTEST_S && source.window_s <= WINDOW_LONGEST_S))
-        return command_misuse("--window must be from %g to %g seconds", WINDOW_SHORTEST_S,
-                              WINDOW_LONGEST_S);
-    if (!(source.least_good_share >= 0 && source.least_good_share <= 1))
-        return command_misuse("--least-good must be from 0 to 1");
+    if (trial_rules_read(&source.rules, source.window_s, source.whole, source.least_good_share,
+                         &problem))
+        return command_misuse("%s", problem.text);
     if (source.state && !strcasecmp(source.state, "all"))
         source.state = NULL;
     return 0;
@@ -89,10 +88,8 @@ int source_check(void)
 
 static int read_databases(struct observations *observations, struct problem *problem)
 {
-    struct trial_rules rules =
-        trial_rules_for(source.window_s, source.whole, source.least_good_share);
-    if ((source.window_s == WINDOW_NOT_GIVEN &&
-         trial_rules_fit(&rules, source.databases, problem)) ||
+    struct trial_rules rules = source.rules;
+    if ((source.window_s == NOT_GIVEN && trial_rules_fit(&rules, source.databases, problem)) ||
         observations_read_databases(observations, source.databases, &rules, &source.filter,
                                     problem))
         return -1;
@@ -203,9 +200,7 @@ static int tell_baselines(struct observations *observations, struct problem *pro
 
 int source_read(struct observations *observations, struct problem *problem)
 {
-    *observations = (struct observations){
-        .window_s = source.window_s == WINDOW_NOT_GIVEN ? WINDOW_DEFAULT_S : source.window_s,
-        .notes = json_array()};
+    *observations = (struct observations){.window_s = source.rules.window_s, .notes = json_array()};
     if (read_data(observations, problem) ||
         filter_variant(observations, source.variant, true, problem) ||
         filter_variant(observations, source.without_variant, false, problem))

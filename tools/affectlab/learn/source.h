@@ -13,9 +13,10 @@ struct source {
     /* A saved model settles the rest, so evaluate does not offer them. */
     struct column_filter filter;
     const char *controls;
-    double window_s; /* or WINDOW_NOT_GIVEN */
+    double window_s; /* or NOT_GIVEN */
     int whole, relative;
-    bool without_answers; /* trials alone will do */
+    struct trial_rules rules; /* from those, by source_check */
+    bool without_answers;     /* trials alone will do */
 };
 
 extern struct source source;

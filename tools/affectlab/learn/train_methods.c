@@ -49,7 +49,8 @@ static void describe_data(FILE *text, const struct plan *plan,
                 observations->whole_trials
                     ? "and averaged over each whole trial, in windows of"
                     : "at the end of each trial's longest unpaused stretch, in a window of up to",
-                observations->window_s, 100 * source.least_good_share);
+                observations->window_s,
+                100 * trial_least_good(&source.rules, observations->whole_trials));
     bool rated = false;
     for (size_t i = 0; i < observations->answer_count; i++)
         rated |= observations->answers[i].from_ratings;
