@@ -130,6 +130,7 @@ void games_note_setting(struct request *request, enum setting_kind kind, bool se
     struct games *games = games_of(request_station(request));
     struct holder *holder = &games->holders[kind];
     const char *client = request_client(request);
+    games_note_interference(request);
     holder->by = !set                             ? SENDER_NONE
                  : request_from_operator(request) ? SENDER_OPERATOR
                  : client                         ? SENDER_GAME
@@ -265,6 +266,14 @@ bool games_refuse_second(struct request *request)
     else
         request_fail(request, "conflict", "another game has a trial open at this station");
     return true;
+}
+
+void games_note_interference(struct request *request)
+{
+    struct station *station = request_station(request);
+    const char *owner = games_trial_owner(station), *client = request_client(request);
+    if (owner && client && strcmp(owner, client) != 0)
+        session_spoil_trial(&station->session, "another game interfered with it");
 }
 
 void games_take_over(struct request *request)

@@ -26,6 +26,9 @@ void games_own_trial(struct request *request);
 /* The game that started the open trial; NULL if there is none, or it gave no name. */
 const char *games_trial_owner(const struct station *station);
 
+/* When a request alters the controls or ends the open trial. A game that has just arrived may do
+ * so, since it may be the last one started again; but another game's trial is then spoiled. */
+void games_note_interference(struct request *request);
 /* After a request has fixed or held the controls, or with `set` false has undone that. */
 void games_note_setting(struct request *request, enum setting_kind kind, bool set);
 /* After a request has replaced the goal `before`. */

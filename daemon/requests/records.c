@@ -153,6 +153,7 @@ static void handle_trial_end(struct request *request)
         request_fail(request, "conflict", "no trial is open%s",
                      interrupted ? ": the last was spoiled by a restart of affectd" : "");
     } else {
+        games_note_interference(request);
         session_end_trial(&station->session, request_time(request), spoiled, data);
         request_succeed(request, describe_trial(trial));
     }

@@ -100,6 +100,8 @@ static void set_controls(struct request *request, bool declared, json_t *value)
                               request_origin(request), &problem) < 0) {
         request_refuse(request, &problem);
     } else {
+        if (alters)
+            games_note_interference(request);
         if (json_object_size(value))
             station_setup_keep(&station->setup, station->session.engine, declared);
         report_controls(request);

@@ -137,6 +137,22 @@ def test_a_second_game_is_refused_only_while_the_first_is_alive(daemon):
     wait_for(lambda: daemon.station()["alarms"] == [])
 
 
+@pytest.mark.parametrize(
+    ("op", "fields"),
+    [
+        ("hold", {"hold": True}),
+        ("fixed", {"camera": {"height": 7}}),
+        ("goal", {"goal": "fun max"}),
+        ("trial_end", {}),
+    ],
+)
+def test_a_newcomer_that_interferes_spoils_the_first_games_trial(daemon, op, fields):
+    daemon.game("trial_start", client=f"before {op}")
+    daemon.game(op, client=f"newcomer {op}", **fields)
+    daemon.ask("game", "trial_end", client=f"before {op}")
+    assert stored(daemon, "status", "trials") == ["spoiled"]
+
+
 def test_a_misspelt_record_is_stored_and_its_reply_names_the_field(daemon):
     lines = shared_data("cases/misspelt-requests.jsonl").read_text().splitlines()
     meant = [("vaule", "value"), ("conditon", "condition")]
