@@ -10,11 +10,14 @@
 #define STATUS_SIZE 3
 #define QUIET_S 0.25 /* for packets that were under way when the stream was stopped */
 #define REPLY_WAIT_S 0.8
+#define NACK_SIZE_MOST 4 /* with a checksum or a status report */
+#define NACKS_BELIEVED 2 /* one could be line noise */
 #define MODEL_SHIMMER3 3
 #define FIRMWARE_LOG_AND_STREAM 3
 
 enum {
     ACK = 0xff,
+    NACK = 0xfe,
     PACKET = 0x00,
     STATUS = 0x8a,
     STATUS_KIND = 0x71
@@ -81,6 +84,9 @@ struct shimmer {
     struct window window;
     bool locked;
     uint32_t last_clock;
+    size_t heard; /* bytes since the last command */
+    bool heard_nack;
+    int nacks; /* commands that got nothing else */
 };
 
 static void take_step(struct shimmer *unit, struct affectd_host *host, enum step step)
@@ -96,7 +102,8 @@ static void take_step(struct shimmer *unit, struct affectd_host *host, enum step
     host->send(host, exchange.command, exchange.command_size);
     unit->step = step;
     unit->window.size = 0;
-    unit->locked = false;
+    unit->locked = unit->heard_nack = false;
+    unit->heard = 0;
     host->wake_after(host, step == STOP ? QUIET_S : REPLY_WAIT_S);
 }
 
@@ -108,7 +115,12 @@ static void start(void *state, struct affectd_host *host)
 static void wake(void *state, struct affectd_host *host)
 {
     struct shimmer *unit = state;
-    take_step(unit, host, unit->step == STOP ? ASK_MODEL : STOP);
+    unit->nacks += unit->step != STOP && unit->heard_nack && unit->heard <= NACK_SIZE_MOST;
+    if (unit->nacks == NACKS_BELIEVED)
+        host->fail(host, "the Shimmer refuses commands, as it does while it logs to its SD card or "
+                         "synchronises; stop that with its button or in Consensys");
+    else
+        take_step(unit, host, unit->step == STOP ? ASK_MODEL : STOP);
 }
 
 static void stop(void *state, struct affectd_host *host)
@@ -248,6 +260,8 @@ static void feed(void *state, struct affectd_host *host, const uint8_t *bytes, s
     struct shimmer *unit = state;
     for (size_t i = 0; i < size; i++) {
         window_add(&unit->window, bytes[i]);
+        unit->heard++;
+        unit->heard_nack |= bytes[i] == NACK;
         if (unit->step == STREAM)
             find_packets(unit, host);
         else if (unit->step != STOP)

@@ -10,7 +10,9 @@
 #define SILENT_AFTER SAMPLES(5)
 #define USUAL_SILENCE SAMPLES(1)
 
-#define BREAK_S 0.4 /* later than ever by this much, and a beat has been lost */
+#define BREAK_S 0.4  /* later than ever by this much, and a beat has been lost */
+#define JITTER_S 0.1 /* beyond it, intervals come in packets and not at their beats */
+#define PACKET_PERIOD_S 1.0
 #define LATENESS_MOST_S 4.0
 #define LATENESS_KEPT 0.999
 #define PULL_KEPT 0.9
@@ -40,6 +42,8 @@ static void extend_chain(struct intervals *intervals, double arrival, double int
         intervals->waiting[i].end_time -= pull_s;
     intervals->pulled_s = PULL_KEPT * intervals->pulled_s + pull_s;
     intervals->lateness_s *= LATENESS_KEPT;
+    if (follows && fabs(late_s) > JITTER_S)
+        intervals->lateness_s = fmax(intervals->lateness_s, PACKET_PERIOD_S);
     if (follows && intervals->lateness_s > BREAK_S)
         intervals->lateness_s = fmin(fmax(intervals->lateness_s, late_s), LATENESS_MOST_S);
     /* The last break was then no loss, but lateness. */

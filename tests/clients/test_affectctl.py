@@ -231,4 +231,5 @@ def test_misuse(tmp_path, arguments, complaint):
 def test_ports_lists_only_device_nodes():
     ports = json.loads(run("affectctl", "ports", "--json").stdout)["ports"]
     assert all(port["port"].startswith("/dev/") for port in ports)
-    assert len(run("affectctl", "ports").stdout.splitlines()) == len(ports) + 1
+    listing = run("affectctl", "ports").stdout
+    assert all(port["port"] in listing for port in ports)

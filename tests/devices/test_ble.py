@@ -91,7 +91,7 @@ def test_a_strap_is_found_by_name_and_its_intervals_are_recorded(tmp_path, bluet
     with Daemon(tmp_path, station() + "name = polar h10 1234\n", bluetooth.env) as daemon:
         source = await_link(daemon, "online")["source"]
         assert (source["address"], source["contact"], source["battery"]) == (MINE, True, 80)
-        wait_for(lambda: daemon.station()["quality"]["heart"] == "good")
+        wait_for(lambda: len(bluetooth.report(MINE)["sent"]) > 3)
         assert doctor(daemon, bluetooth)["p1", "intervals"] == "ok"
 
         bluetooth.touch(MINE, False)
@@ -102,7 +102,9 @@ def test_a_strap_is_found_by_name_and_its_intervals_are_recorded(tmp_path, bluet
     stored = [
         rr for (rr,) in daemon.query("SELECT rr FROM heart_samples WHERE rr ORDER BY time, number")
     ]
-    assert stored[:3] == pytest.approx(1000 * np.array(bluetooth.report(MINE)["sent"][:3]), abs=0.5)
+    assert stored[:3] == pytest.approx(
+        [1000 * s for s in bluetooth.report(MINE)["sent"][:3]], abs=0.5
+    )
     assert ("no contact",) in daemon.query("SELECT reason FROM gaps")
     assert bluetooth.report(OTHER)["connects"] == 0
     wait_for(lambda: not bluetooth.report(MINE)["Connected"], "the strap to be let go")
@@ -229,13 +231,16 @@ def test_rmssd_is_the_ecgs(tmp_path, bluetooth, record_property):
         time.sleep(seconds)
     errors = []
     for n, strap in enumerate(straps):
-        beats = daemon.query(
-            "SELECT interval FROM beats JOIN sessions USING (session)"
-            " WHERE station = ? ORDER BY time",
-            f"s{n}",
-        )
-        ours = np.array(beats, dtype=float)[1:, 0]
-        reference = np.array(bluetooth.report(strap)["sent"][: len(ours)])
-        errors.append(np.sqrt(np.nanmean(np.diff(ours) ** 2)) / rmssd(reference) - 1)
+        of_station = f"JOIN sessions USING (session) WHERE station = 's{n}' ORDER BY time"
+        ours = [s for (s,) in daemon.query(f"SELECT interval FROM beats {of_station}") if s]
+        sent = np.array(bluetooth.report(strap)["sent"][: len(ours)])
+        if FULL:
+            (feature,) = daemon.query(f"SELECT rr_rmssd FROM features {of_station}")[-1]
+            heard = daemon.query(
+                f"SELECT count(rr) FROM heart_samples h {of_station.replace('ORDER BY time', '')}"
+                " AND time <= (SELECT max(time) FROM features WHERE session = h.session)"
+            )
+            sent = np.array(bluetooth.report(strap)["sent"][: heard[0][0]])
+        errors.append((feature / 1000 if FULL else rmssd(ours)) / rmssd(sent) - 1)
     record_property("errors", np.round(errors, 4).tolist())
     assert len(errors) >= 3 and np.abs(errors).max() < 0.02

@@ -66,6 +66,8 @@ def test_old_shimmer_firmware_is_not_sent_a_newer_command():
     [
         ("bitalino", [("ff", ""), ("07", b"BITalino_v3.1\n".hex())], "older than"),
         ("shimmer", [("20", ""), ("3f", "ff250a")], "not a Shimmer3"),
+        ("shimmer", [("20", "fe"), ("3f", "fe")] * 2, "SD card"),
+        ("shimmer", [*SHIMMER_OPENING, ("01", SHIMMER_AS_WANTED), ("07", "fe")] * 2, "SD card"),
         ("shimmer", [*SHIMMER_OPENING[:2], ("2e", "ff2f 0100 0000 08 00")], "LogAndStream"),
         (
             "shimmer",

@@ -5,9 +5,10 @@ import time
 
 import numpy as np
 import pytest
+from devices.rig import Emulator
 
 from support.daemon import Daemon
-from support.programs import affectlab, run, wait_for
+from support.programs import affectlab, run, shared_data, wait_for
 from support.sensor import Iom
 
 
@@ -95,6 +96,27 @@ def test_the_controls_move_between_beats(tmp_path):
         camera.next(where=lambda message: message["time"] > first + 3)
     assert np.median(np.diff(times)) == pytest.approx(1 / 32)
     verify(daemon)
+
+
+@pytest.mark.parametrize("invert", ["no", "yes"])
+def test_a_live_pulse_that_is_upside_down_gives_no_variability_until_inverted(tmp_path, invert):
+    keys = f"driver = replay\nfile = {shared_data('cases/inverted.csv')}\ninvert = {invert}"
+    with Daemon(tmp_path, f"[station p1]\n{keys}\nspeed = max\n") as daemon:
+        wait_for(lambda: daemon.query("SELECT 1 FROM sessions WHERE ended_by = 'source'"))
+    rate, variability = daemon.query("SELECT hr_mean, rr_rmssd FROM features ORDER BY time")[-1]
+    assert rate == pytest.approx(78.8, rel=0.03)
+    assert variability == (pytest.approx(28, rel=0.1) if invert == "yes" else None)
+
+
+def test_a_bluetooth_serial_link_that_drops_is_not_called_unplugged(tmp_path):
+    with Emulator(tmp_path / "rfcomm0", "--driver", "bitalino") as emulator:
+        stations = f"[station p1]\ndriver = bitalino\nport = {emulator.link}\nstall = 30\n"
+        with Daemon(tmp_path, stations) as daemon:
+            for online in (True, False):
+                wait_for(lambda online=online: daemon.station()["online"] == online)
+                emulator.toggle_plug()
+            wait_for(lambda: daemon.query("SELECT 1 FROM gaps WHERE reason = 'disconnected'"))
+    assert "Bluetooth link dropped" in daemon.log() and "unplugged" not in daemon.log()
 
 
 SIM, SKIN = "driver = sim", "driver = sim\nsignals = sc"

@@ -4,7 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import signal
-from signals.waves import RATE, beat_times, during, lab, person, pulse_wave
+from signals.waves import (
+    RATE,
+    beat_times,
+    called_inverted,
+    during,
+    lab,
+    person,
+    pulse_wave,
+    real_pulses,
+)
 
 from support.programs import shared_data
 
@@ -144,6 +153,13 @@ def test_strong_and_weak_beats_never_read_as_half_the_rate(bpm, weak):
     quality = lab("quality", pd.DataFrame({"time": time, "bvp": wave}))
     rates = quality[quality.bvp == "good"].heart_rate.dropna()
     assert rates.between(0.9 * bpm, 1.1 * bpm).all()
+
+
+@pytest.mark.plain
+def test_a_real_pulse_is_known_when_upside_down_and_never_when_upright():
+    pulses = list(real_pulses())
+    assert not any(called_inverted(pulse, 1) for pulse in pulses)
+    assert np.mean([called_inverted(during(pulse, 0, 150), -1) for pulse in pulses]) >= 0.9
 
 
 @pytest.mark.plain

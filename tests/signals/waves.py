@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import signal
 
-from support.programs import affectlab
+from support.programs import affectlab, shared_data
 
 RATE = 32
 
@@ -71,3 +71,16 @@ def lab(command, recording, *options):
 
 def during(table, start, end):
     return table[(table.time >= start) & (table.time < end)]
+
+
+def real_pulses():
+    """Those whose right way up is known."""
+    for name in pd.read_csv(shared_data("recordings.index.csv")).name:
+        if name.split("_")[0] in ("icu", "phone", "physiokit", "wrist"):
+            yield pd.read_csv(shared_data(f"recordings/{name}.csv"))[["time", "bvp"]].dropna()
+
+
+def called_inverted(pulse, sign):
+    """At any moment."""
+    advice = lab("quality", pulse.assign(bvp=sign * pulse.bvp)).advice
+    return advice.astype(str).str.contains("--invert").any()

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <ini.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -18,6 +19,7 @@
 
 struct parse {
     const char *path, *rest;
+    char text[LINE_MOST_BYTES + 1]; /* the line being read, less its comment */
     bool commented; /* whether the line being read has a comment after something else */
     int line;
     struct sections *sections;
@@ -105,9 +107,12 @@ static void begin_section(struct parse *parse, const char *header)
     };
 }
 
-static char *next_line(char *line, int size, void *context)
+/* How long a line may be, and what begins a comment after a value, are fixed when inih is built. So
+ * it gets only the start of a line, and no such comment. */
+static char *next_line(char *start_of_line, int size, void *context)
 {
     struct parse *parse = context;
+    char *line = parse->text;
     if (parse->failed || !*parse->rest)
         return NULL;
     parse->line++;
@@ -115,7 +120,7 @@ static char *next_line(char *line, int size, void *context)
     size_t length = strcspn(start, "\r\n");
     const char *end = start + length;
     parse->rest = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
-    if (length + 2 >= (size_t)size) {
+    if (length > LINE_MOST_BYTES) {
         refuse(parse, "the line is longer than 4096 bytes");
         return NULL;
     }
@@ -123,17 +128,25 @@ static char *next_line(char *line, int size, void *context)
     line[length] = '\0';
     clear_blanks(line);
     parse->commented = false;
-    for (size_t i = 1; i < length; i++)
-        parse->commented |= strchr(COMMENT_MARKS, line[i]) && isspace((unsigned char)line[i - 1]);
+    for (size_t i = 1; i < length && !parse->commented; i++) {
+        parse->commented = strchr(COMMENT_MARKS, line[i]) && isspace((unsigned char)line[i - 1]);
+        length = parse->commented ? i : length;
+    }
+    while (length > 0 && isspace((unsigned char)line[length - 1]))
+        length--;
+    line[length] = '\0';
     if (line[0] == '[')
         begin_section(parse, line);
-    return line;
+    snprintf(start_of_line, (size_t)size - 2, "%s", line);
+    return start_of_line;
 }
 
 static int take_setting(void *context, const char *section_name, const char *key, const char *value)
 {
     (void)section_name;
     struct parse *parse = context;
+    value = parse->text + strcspn(parse->text, "=:") + 1;
+    value += strspn(value, " \t\v\f");
     if (parse->sections->count == 0) {
         refuse(parse, "a setting needs a [section] above it");
         return 1;
@@ -171,15 +184,10 @@ int sections_parse(const char *path, const char *text, struct sections *sections
 {
     *sections = (struct sections){0};
     struct parse parse = {.path = path, .rest = text, .sections = sections, .problem = problem};
-    ini_max_line = LINE_MOST_BYTES + 3;
-    ini_inline_comment_prefixes = COMMENT_MARKS;
-    ini_stop_on_first_error = true;
     int bad_line = ini_parse_stream(next_line, &parse, take_setting, &parse);
-    if (parse.failed)
-        return -1;
     if (bad_line)
         return problem_set(problem, "%s:%d: expected '[section]' or 'key = value'", path, bad_line);
-    return 0;
+    return parse.failed ? -1 : 0;
 }
 
 void sections_free(struct sections *sections)

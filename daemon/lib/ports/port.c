@@ -14,6 +14,8 @@
 
 #include "model/base/memory.h"
 
+#define BLUETOOTH_ADVICE "is the sensor on, charged and in range?"
+
 const char *const transport_names[TRANSPORT_COUNT] = {"auto", "serial", "plain"};
 const char *const framing_names[FRAMING_COUNT] = {"auto", "text", "reports"};
 
@@ -52,6 +54,12 @@ static enum port_fault explain_errno(struct problem *problem)
     case EBUSY:
         problem_set(problem, "in use: another program has it open exclusively");
         return PORT_HELD;
+    case EHOSTDOWN:
+    case EHOSTUNREACH:
+    case ECONNREFUSED:
+    case ECONNRESET:
+        problem_set(problem, "no Bluetooth link (%m); " BLUETOOTH_ADVICE);
+        return PORT_UNUSABLE;
     default:
         problem_set(problem, "%m");
         return PORT_UNUSABLE;
@@ -199,4 +207,18 @@ void port_write(struct port *port, const uint8_t *bytes, size_t size)
     ssize_t ignored = port->serial ? sp_nonblocking_write(port->serial, bytes, size)
                                    : write(port->descriptor, bytes, size);
     (void)ignored;
+}
+
+static bool is_rfcomm(const char *path)
+{
+    return strncmp(basename(path), "rfcomm", strlen("rfcomm")) == 0;
+}
+
+const char *port_explain_loss(const struct port *port, const char *path, struct problem *problem)
+{
+    bool bluetooth = is_rfcomm(port->node) || is_rfcomm(path);
+    problem_set(problem, "%s",
+                bluetooth ? "the Bluetooth link dropped; " BLUETOOTH_ADVICE
+                          : "the sensor was unplugged");
+    return bluetooth ? "disconnected" : "unplugged";
 }

@@ -64,5 +64,8 @@ ssize_t port_read(struct port *port, uint8_t *bytes, size_t size);
 /* What does not fit in the kernel's buffer is dropped. */
 void port_write(struct port *port, const uint8_t *bytes, size_t size);
 
+/* Why the device at `path` has gone: a gap's reason, and in `problem` a sentence. */
+const char *port_explain_loss(const struct port *port, const char *path, struct problem *problem);
+
 /* The termios constant for a baud rate, or 0 if it has none. */
 unsigned port_speed_code(int baud);

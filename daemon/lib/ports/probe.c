@@ -102,7 +102,7 @@ static void run(const struct source_settings *settings, struct trial *trial, str
     probe->bad_frames = counts->bad_frames;
     probe->rate_hz = decoder_rate(decoder);
     if (probe->verdict == PROBE_LOST)
-        problem_set(&probe->problem, "the sensor was unplugged");
+        port_explain_loss(trial->port, settings->port, &probe->problem);
     else if (probe->verdict != PROBE_WORKS)
         decoder_explain_silence(decoder, line.baud, &probe->problem);
     if (probe->verdict != PROBE_WORKS)
