@@ -84,6 +84,25 @@ static bool differs(json_t *given, const json_t *now)
     return false;
 }
 
+/* False once the request has been failed. */
+static bool alter_controls(struct request *request, const char *kind, json_t *value)
+{
+    struct station *station = request_station(request);
+    struct problem problem;
+    if (session_runs_condition(&station->session)) {
+        refuse_during_condition(request);
+        return false;
+    }
+    if (games_refuse_second(request))
+        return false;
+    if (station_change(station, kind, json_incref(value), request_origin(request), &problem) < 0) {
+        request_refuse(request, &problem);
+        return false;
+    }
+    games_note_interference(request);
+    return true;
+}
+
 /* Clients send these on every connection, so they wait for no disk, and a repeat changes nothing.
  * Takes over `value`. */
 static void set_controls(struct request *request, bool declared, json_t *value)
@@ -92,16 +111,7 @@ static void set_controls(struct request *request, bool declared, json_t *value)
     json_t *now = current_controls(station);
     bool alters =
         differs(value, now) || (declared && json_object_size(value) != json_object_size(now));
-    struct problem problem;
-    if (alters && session_runs_condition(&station->session)) {
-        refuse_during_condition(request);
-    } else if (alters &&
-               station_change(station, declared ? "controls" : "ranges", json_incref(value),
-                              request_origin(request), &problem) < 0) {
-        request_refuse(request, &problem);
-    } else {
-        if (alters)
-            games_note_interference(request);
+    if (!alters || alter_controls(request, declared ? "controls" : "ranges", value)) {
         if (json_object_size(value))
             station_setup_keep(&station->setup, station->session.engine, declared);
         report_controls(request);

@@ -30,6 +30,9 @@ group, and not root. *affectctl* _COMMAND_ *--help* lists a command's options.
 *goal* [_GOAL_]
 	Show the goal, or set it for the rest of the session.
 
+*release*
+	End a pause, hold, fixed camera or goal that a game or script left behind.
+
 *baseline*
 	Take the participant's baseline from a rest that starts now.
 

@@ -33,7 +33,7 @@ These are the usual keys. The manual's _config.md_ lists them all.
 
 ## [station NAME]
 
-One for each player's seat. _NAME_ is 1 to 32 of a-z, 0-9, hyphen and
+One for each player's place. _NAME_ is 1 to 32 of a-z, 0-9, hyphen and
 underscore.
 
 *driver*
@@ -63,6 +63,10 @@ underscore.
 
 *publish_estimates*
 	_yes_ lets games see the estimates, arousal, valence and the player's kind.
+
+*osc*, *osc_prefix*
+	Send the controls as Open Sound Control to a numeric _HOST_:_PORT_, under the
+	prefix /affect/_NAME_ or the one given. Off by default.
 
 # EXAMPLE
 

@@ -31,6 +31,7 @@ DOTNET = TOOLS / "dotnet/lib/dotnet/dotnet"
 # `./dev toolchain` installs these. Without one, its client is left out, and a test says so.
 TOOLCHAINS = {"godot": GODOT, "windows": TOOLS / "wine/ready", "dotnet": DOTNET}
 INSTALLED = [name for name, path in TOOLCHAINS.items() if path.exists()]
+# .NET runs the same code as Mono, so short of the full counts it takes one test only.
 LANGUAGES = ["c", "python", "csharp", *(name for name in INSTALLED if FULL or name != "dotnet")]
 if SANITIZER != "none":
     LANGUAGES = ["c"]
@@ -42,6 +43,8 @@ ENVIRONMENT = {
     "LC_ALL": "C.UTF-8",
     "WINEPREFIX": str(TOOLS / "wine"),
     "WINEDEBUG": "-all",
+    "DOTNET_NOLOGO": "1",
+    "DOTNET_GENERATE_ASPNET_CERTIFICATE": "0",
     "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
     "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
     "DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY": "0",

@@ -70,8 +70,7 @@ def test_no_client_is_left_out(toolchain):
     need(toolchain in INSTALLED, f"what `./dev toolchain {toolchain}` installs")
 
 
-def test_every_request_is_as_the_protocol_says(scene):
-    daemon, games = scene
+def check_every_request(daemon, games):
     games.order("every", AWKWARD)
     for verb in ("begin", "done", "choose"):
         games.order(verb, "1.2")
@@ -83,6 +82,23 @@ def test_every_request_is_as_the_protocol_says(scene):
         common["client"] = daemon.heard(game.name)[0]["client"]
         heard = [{**request, "id": 0, "at": 0} for request in daemon.heard(game.name)]
         assert heard == [{**common, **request} for request in EVERY_REQUEST], game.name
+
+
+def test_every_request_is_as_the_protocol_says(scene):
+    check_every_request(*scene)
+
+
+@pytest.mark.plain
+def test_the_csharp_client_builds_and_runs_on_a_current_dotnet():
+    need("dotnet" in INSTALLED, "what `./dev toolchain dotnet` installs")
+    with (
+        ScriptedDaemon() as daemon,
+        playing(*daemon.place, languages=["dotnet"], token="open sesame") as games,
+    ):
+        daemon.messages = [camera_messages()[0].replace("camera/c ", "camera/dotnet ")]
+        games.connected()
+        daemon.requests.clear()
+        check_every_request(daemon, games)
 
 
 def test_samples_go_out_as_columns(scene):

@@ -120,6 +120,18 @@ def test_a_game_takes_a_participant_through_a_study(tmp_path):
             assert rows(daemon, game.name, "question, choice", "answers") == [("fun", "both")]
 
 
+def test_a_game_feeds_its_station_samples(tmp_path):
+    stations = sim_stations().replace("= sim", "= client")
+    with Daemon(tmp_path, stations) as daemon, playing(*place_of(daemon)) as games:
+        games.connected()
+        games.order("packet")
+        games.drained()
+        wait_for(lambda: all(daemon.station(name)["samples"] for name in LANGUAGES))
+    # The packet holds 77 beats a minute, and an interval of 778/1024 s.
+    intervals = daemon.query("SELECT rr FROM heart_samples WHERE rr")
+    assert intervals == [(pytest.approx(778 / 1.024),)] * len(LANGUAGES)
+
+
 def test_a_misspelt_station_is_named_and_its_events_wait(tmp_path):
     with Daemon(tmp_path) as daemon, playing(*place_of(daemon), station="pl") as games:
         games.order("event", "early")

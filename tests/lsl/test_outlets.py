@@ -156,6 +156,21 @@ def test_other_models_are_another_stream_and_the_rest_stay_open(peer, tmp_path):
     assert np.allclose(stored[first : first + len(heard)], heard, atol=1e-5)
 
 
+def test_declared_controls_are_another_camera_stream(peer, tmp_path):
+    config = SIM_STATION + "goal = tension hold 0.5\nlsl_outlets = camera\n"
+    with Daemon(tmp_path, config) as daemon:
+        before = Recording(peer, "camera").info.findtext("source_id")
+        with daemon.subscribe() as messages:
+            daemon.game("controls", controls={"fog": {}, "height": {}})
+            daemon.game("fixed", camera={"fog": 0.25, "height": 7})
+            messages.next(where=lambda message: message["state"] == "fixed")
+        wait_for(lambda: peer.names() == ["affectd-p1-camera"])
+        camera = Recording(peer, "camera")
+        assert camera.labels == ["fog", "height", "state"]
+        assert camera.info.findtext("source_id") != before
+        assert list(camera.count(2)[-1, 1:]) == [0.25, 7, 3]
+
+
 def test_a_blinded_trial_shows_its_arm_in_no_stream(peer, tmp_path):
     write_study(tmp_path, ARMS, pairs=3, participants=3, blinded="yes", play=3000)
     more = "lsl_outlets = all\npublish_estimates = yes\nwindow = 10\n"

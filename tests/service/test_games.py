@@ -124,7 +124,8 @@ def test_a_logger_beside_a_game_ends_nothing(daemon):
 def test_a_second_game_is_refused_only_while_the_first_is_alive(daemon):
     daemon.game("trial_start", client="one")
     daemon.game("clock", client="two")
-    for op, fields in (("fixed", {"camera": None}), ("trial_start", {}), ("trial_end", {})):
+    steering = [("fixed", {"camera": None}), ("ranges", {"height": {"home": 8}})]
+    for op, fields in (*steering, ("trial_start", {}), ("trial_end", {})):
         asked = time.monotonic()
         daemon.game("clock", client="one")
         assert code(daemon.ask("game", op, client="two", at=asked, **fields)) == "conflict"
@@ -151,6 +152,12 @@ def test_a_newcomer_that_interferes_spoils_the_first_games_trial(daemon, op, fie
     daemon.game(op, client=f"newcomer {op}", **fields)
     daemon.ask("game", "trial_end", client=f"before {op}")
     assert stored(daemon, "status", "trials") == ["spoiled"]
+
+
+def test_a_game_that_has_only_just_arrived_spoils_the_trial_that_it_alters(daemon):
+    daemon.game("trial_start", client="earlier")
+    daemon.game("ranges", client="later", coherence={"home": 0.3})
+    assert daemon.game("trial_end", client="earlier")["status"] == "spoiled"
 
 
 def test_a_misspelt_record_is_stored_and_its_reply_names_the_field(daemon):

@@ -36,7 +36,7 @@ static bool is_blinded(const json_t *station)
 void hide_arm(json_t *station)
 {
     static const char *const telling[] = {"camera",    "controls", "goal",
-                                          "estimates", "warnings", "effects"};
+                                          "estimates", "warnings", "learned"};
     if (!is_blinded(station))
         return;
     for (size_t i = 0; i < COUNT_OF(telling); i++)
