@@ -17,7 +17,11 @@ struct stamped {
 struct stamps {
     enum stamping stamping;
     double stall_s;
-    struct decoder_sink sink;
+    struct {
+        void *context;
+        /* `gap` is NULL unless one ends at this reading. */
+        void (*reading)(void *context, const struct reading *reading, const struct gap *gap);
+    } sink;
 
     long samples, lost_samples, unordered_samples;
     double offset_s, rate_hz;

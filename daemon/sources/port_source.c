@@ -51,9 +51,10 @@ static void tell_bytes(struct port_source *sensor, double clock, bool written, c
     sink->bytes(sink->context, source_time_at(&sensor->source, clock), written, bytes, size);
 }
 
-static void take_reading(void *context, const struct reading *reading, const struct gap *gap)
+static void deliver(struct port_source *sensor)
 {
-    source_deliver(context, reading, gap);
+    for (const struct decoded *decoded; (decoded = decoder_next(sensor->decoder));)
+        source_deliver(&sensor->source, &decoded->reading, &decoded->gap);
 }
 
 static void send_bytes(void *context, const uint8_t *bytes, size_t size)
@@ -104,6 +105,7 @@ static ssize_t read_waiting(struct port_source *sensor)
     long samples = decoder_counts(sensor->decoder)->samples;
     tell_bytes(sensor, now, false, bytes, size);
     decoder_feed(sensor->decoder, bytes, size, now);
+    deliver(sensor);
     if (decoder_counts(sensor->decoder)->samples > samples)
         note_samples(sensor, now);
     return (ssize_t)size;
@@ -119,6 +121,7 @@ static void stop_reading(struct port_source *sensor, const char *gap_reason)
     for (int turn = 0; turn < TURNS_AT_CLOSE && read_waiting(sensor) > 0; turn++)
         continue;
     decoder_stop(sensor->decoder, gap_reason);
+    deliver(sensor);
     set_too_fast(sensor, false);
     uv_timer_stop(&sensor->timer);
     uv_close((uv_handle_t *)sensor->poll, free_handle);
@@ -196,6 +199,7 @@ static void on_timer(uv_timer_t *timer)
         return;
     }
     decoder_wake(sensor->decoder, monotonic_now());
+    deliver(sensor);
     review(sensor);
 }
 
@@ -247,8 +251,7 @@ static void open_port(struct source *source, uv_loop_t *loop,
     sensor->patience_s = settings->plugin->patience_s;
     sensor->stall_s = source_number(settings, "stall");
     sensor->opening.settings = source_port_settings(settings);
-    sensor->decoder = decoder_create(settings->plugin, settings->values,
-                                     &(struct decoder_sink){sensor, take_reading, send_bytes});
+    sensor->decoder = decoder_create(settings->plugin, settings->values, send_bytes, sensor);
     uv_async_init(loop, &sensor->news, on_news);
     uv_timer_init(loop, &sensor->timer);
     sensor->news.data = sensor->timer.data = sensor;

@@ -42,7 +42,7 @@ static void learn(struct guarded_channel *past, int channel, double time, double
     past->time = time;
 }
 
-static void pass_oldest(struct spike_guard *guard)
+static struct reading pass_oldest(struct spike_guard *guard)
 {
     struct reading reading = guard->held[0];
     memmove(guard->held, guard->held + 1, --guard->held_count * sizeof reading);
@@ -50,7 +50,7 @@ static void pass_oldest(struct spike_guard *guard)
         if (!isnan(reading.sample.value[channel]))
             learn(&guard->channels[channel], channel, reading.sample.time,
                   reading.sample.value[channel]);
-    guard->listener(guard->context, &reading);
+    return reading;
 }
 
 /* Whether a later value is at least half the way back from the oldest. */
@@ -82,18 +82,18 @@ static bool judge_oldest(struct spike_guard *guard, bool noisy, bool presume_spi
     return settled;
 }
 
-void spike_guard_push(struct spike_guard *guard, const struct reading *reading, bool noisy)
+void spike_guard_push(struct spike_guard *guard, const struct reading *reading)
 {
     guard->held[guard->held_count++] = *reading;
-    while (guard->held_count > 0 &&
-           (judge_oldest(guard, noisy, false) || guard->held_count > GUARD_HOLDS_MOST))
-        pass_oldest(guard);
 }
 
-void spike_guard_flush(struct spike_guard *guard, bool noisy)
+bool spike_guard_next(struct spike_guard *guard, bool noisy, bool flushing, struct reading *reading)
 {
-    while (guard->held_count > 0) {
-        judge_oldest(guard, noisy, noisy);
-        pass_oldest(guard);
-    }
+    if (guard->held_count == 0)
+        return false;
+    bool settled = judge_oldest(guard, noisy, flushing && noisy);
+    if (!settled && !flushing && guard->held_count <= GUARD_HOLDS_MOST)
+        return false;
+    *reading = pass_oldest(guard);
+    return true;
 }

@@ -12,12 +12,8 @@
 #define GUARDED_CHANNELS 2 /* EMG is spiky by nature */
 #define GUARD_HOLDS_MOST 3
 
-typedef void reading_listener(void *context, const struct reading *reading);
-
-/* Zeroed, with a listener, it is ready. */
+/* Starts zeroed. */
 struct spike_guard {
-    reading_listener *listener;
-    void *context;
     long blanked;
 
     struct guarded_channel {
@@ -31,7 +27,8 @@ struct spike_guard {
     size_t held_count;
 };
 
-/* On a line known to be `noisy` it is stricter. */
-void spike_guard_push(struct spike_guard *guard, const struct reading *reading, bool noisy);
-/* Passes on whatever is waiting, when no next sample will come. */
-void spike_guard_flush(struct spike_guard *guard, bool noisy);
+void spike_guard_push(struct spike_guard *guard, const struct reading *reading);
+/* After each push, call it until it is false. On a line known to be `noisy` it is stricter. With
+ * `flushing` it keeps nothing waiting, for when no next sample will come. */
+bool spike_guard_next(struct spike_guard *guard, bool noisy, bool flushing,
+                      struct reading *reading);

@@ -9,17 +9,20 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void check(void *context, const struct reading *reading, const struct gap *gap)
+static void check(struct decoder *decoder, double *last_time)
 {
-    double *last_time = context;
-    if (!isfinite(reading->sample.time) || reading->sample.time <= *last_time)
-        abort();
-    if (gap && (gap->start != *last_time || gap->lost < 1 || !gap->reason))
-        abort();
-    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
-        if (isinf(reading->sample.value[channel]))
+    for (const struct decoded *decoded; (decoded = decoder_next(decoder));) {
+        const struct sample *sample = &decoded->reading.sample;
+        const struct gap *gap = &decoded->gap;
+        if (!isfinite(sample->time) || sample->time <= *last_time)
             abort();
-    *last_time = reading->sample.time;
+        if (gap->reason && (gap->start != *last_time || gap->lost < 1))
+            abort();
+        for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+            if (isinf(sample->value[channel]))
+                abort();
+        *last_time = sample->time;
+    }
 }
 
 static json_t *settings_for(uint8_t variant)
@@ -45,8 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     double now = 0, last_time = -INFINITY;
     json_t *values = settings_for(data[0]);
-    struct decoder *decoder =
-        decoder_create(&affectd_driver, values, &(struct decoder_sink){&last_time, check});
+    struct decoder *decoder = decoder_create(&affectd_driver, values, NULL, NULL);
     json_decref(values);
     enum framing framing = data[0] & 1 ? FRAMING_REPORTS : FRAMING_TEXT;
     if (data[0] & 2)
@@ -64,6 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         }
     }
     decoder_stop(decoder, "end");
+    check(decoder, &last_time);
     decoder_destroy(decoder);
     return 0;
 }

@@ -37,24 +37,21 @@ static void a_twin_is_never_taken_for_the_device(void **state)
     assert_null(port_list_find(now, 3, &cloned));
 }
 
-static void keep(void *context, const struct reading *reading)
-{
-    *(struct reading *)context = *reading;
-}
-
-static void push(struct spike_guard *guard, int index, double added)
+static void push(struct spike_guard *guard, int index, double added, struct reading *last)
 {
     double pulse = 2000 + 100 * sin(index * 0.25) + added;
-    spike_guard_push(guard, &(struct reading){{index / 32.0, {pulse, 5}}, .raw = {pulse}}, false);
+    spike_guard_push(guard, &(struct reading){{index / 32.0, {pulse, 5}}, .raw = {pulse}});
+    while (spike_guard_next(guard, false, false, last))
+        continue;
 }
 
 static void ordinary_samples_never_wait(void **state)
 {
     (void)state;
-    struct reading last;
-    struct spike_guard guard = {keep, &last};
+    struct reading last = {0};
+    struct spike_guard guard = {0};
     for (int i = 0; i < 500; i++) {
-        push(&guard, i, 0);
+        push(&guard, i, 0, &last);
         assert_near(last.sample.time, i / 32.0, 0);
     }
 }
@@ -62,10 +59,10 @@ static void ordinary_samples_never_wait(void **state)
 static void a_step_passes_and_a_spike_does_not(void **state)
 {
     (void)state;
-    struct reading last;
-    struct spike_guard guard = {keep, &last};
+    struct reading last = {0};
+    struct spike_guard guard = {0};
     for (int i = 0; i < 400; i++)
-        push(&guard, i, i >= 100 && i < 103 ? 4096 : i >= 200 ? 1500 : 0);
+        push(&guard, i, i >= 100 && i < 103 ? 4096 : i >= 200 ? 1500 : 0, &last);
     assert_int_equal(guard.blanked, 3);
     assert_near(last.sample.value[CHANNEL_BVP], 3500, 100);
 }

@@ -19,7 +19,7 @@ const char *section_name_as(const struct section *section, const char *kind)
 static struct source_settings *read_one(struct section *section, const char *name,
                                         struct problem *problem)
 {
-    struct source_settings *source = source_settings_read(section, name, problem);
+    struct source_settings *source = source_settings_read(section, name, builtin_sources, problem);
     /* A misspelt key explains a missing one better than its absence does. */
     struct problem unknown;
     if ((source || strstr(problem->text, "it is missing")) &&

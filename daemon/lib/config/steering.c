@@ -277,7 +277,9 @@ static json_t *read_setup(struct section *section, struct engine *trial, struct 
     const char *list = section_text(section, "models"), *usual_goal;
     json_t *models = steering_models(list ? list : usual_models(section->path), section->path,
                                      &engine_setup(trial)->controls, &usual_goal, problem);
-    if (try_change(trial, "models", json_incref(models), section, "models", problem) ||
+    /* With the usual models, it is a control's name that clashes. */
+    const char *blamed = !list && models ? "controls" : "models";
+    if (try_change(trial, "models", json_incref(models), section, blamed, problem) ||
         read_goal(section, usual_goal, trial, problem) || read_tuning(section, trial, problem) ||
         read_learning(section, trial, problem)) {
         json_decref(models);

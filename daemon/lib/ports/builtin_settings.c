@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "daemon/lib/ports/lsl_settings.h"
 #include "daemon/lib/ports/playback.h"
 #include "daemon/lib/ports/source_values.h"
 #include "model/base/memory.h"
@@ -86,7 +87,7 @@ static const struct affectd_key replay_keys[] = {
     AFFECTD_KEYS_END,
 };
 
-const struct builtin_source replay_builtin = {"replay", replay_keys, finish_replay};
+static const struct builtin_source replay_builtin = {"replay", replay_keys, finish_replay};
 
 /* Reads "fog=0.2, height=0". */
 static int add_effects(const struct source_settings *settings, struct player_traits *traits,
@@ -142,7 +143,7 @@ static const struct affectd_key sim_keys[] = {
     AFFECTD_KEYS_END,
 };
 
-const struct builtin_source sim_builtin = {"sim", sim_keys, finish_sim};
+static const struct builtin_source sim_builtin = {"sim", sim_keys, finish_sim};
 
 #define HEX_PAIR "[[:xdigit:]][[:xdigit:]]"
 #define HEART_STALL_S 5 /* such sensors send about once a second */
@@ -172,8 +173,12 @@ static const struct affectd_key ble_keys[] = {
     AFFECTD_KEYS_END,
 };
 
-const struct builtin_source ble_builtin = {"ble", ble_keys, finish_ble};
+static const struct builtin_source ble_builtin = {"ble", ble_keys, finish_ble};
 
 static const struct affectd_key client_keys[] = {STALL_KEY_OF(HEART_STALL_S), AFFECTD_KEYS_END};
 
-const struct builtin_source client_builtin = {"client", client_keys};
+static const struct builtin_source client_builtin = {"client", client_keys};
+
+const struct builtin_source *const builtin_sources[] = {
+    &replay_builtin, &sim_builtin, &lsl_builtin, &ble_builtin, &client_builtin, NULL,
+};

@@ -3,11 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "daemon/lib/ports/driver_host.h"
 #include "daemon/lib/ports/source_settings.h"
 #include "model/base/memory.h"
 #include "model/clock/spike_guard.h"
-#include "model/clock/unstamped.h"
 #include "proto/json/fields.h"
 
 #define NOISY_FOR_S 30.0 /* after a bad frame */
@@ -16,14 +14,10 @@
 
 struct decoder {
     struct driver_host host;
-    struct decoder_sink sink;
     struct decoder_counts counts;
     long bytes_explained; /* as of the start or the last sample */
 
-    /* Decoded, and waiting for their times. */
     struct sample_clock *clock;
-    struct unstamped waiting;
-    unsigned damaged;
     double last_time;
     const char *break_reason;
 
@@ -31,21 +25,36 @@ struct decoder {
     struct spike_guard guard;
     struct gap gaps[GAPS_WAITING];
     size_t gaps_in, gaps_out;
-    double noisy_until, guard_due;
+    double guard_due;
+
+    struct decoded *released;
+    size_t taken, count, capacity;
 };
 
 static bool noisy(const struct decoder *decoder)
 {
-    return decoder->host.now < decoder->noisy_until;
+    return decoder->host.now < decoder->host.damage_time + NOISY_FOR_S;
 }
 
-static void deliver(void *context, const struct reading *reading)
+static void release(struct decoder *decoder, bool flushing)
 {
-    struct decoder *decoder = context;
-    const struct gap *gap = &decoder->gaps[decoder->gaps_out % GAPS_WAITING];
-    bool ends_gap = decoder->gaps_out < decoder->gaps_in && gap->end <= reading->sample.time;
-    decoder->gaps_out += ends_gap;
-    decoder->sink.reading(decoder->sink.context, reading, ends_gap ? gap : NULL);
+    if (decoder->taken == decoder->count)
+        decoder->taken = decoder->count = 0;
+    for (struct reading reading;
+         spike_guard_next(&decoder->guard, noisy(decoder), flushing, &reading);) {
+        const struct gap *gap = &decoder->gaps[decoder->gaps_out % GAPS_WAITING];
+        bool ends_gap = decoder->gaps_out < decoder->gaps_in && gap->end <= reading.sample.time;
+        decoder->gaps_out += ends_gap;
+        decoder->released = reserve(decoder->released, &decoder->capacity, decoder->count + 1,
+                                    sizeof *decoder->released);
+        decoder->released[decoder->count++] =
+            (struct decoded){reading, ends_gap ? *gap : (struct gap){0}};
+    }
+}
+
+const struct decoded *decoder_next(struct decoder *decoder)
+{
+    return decoder->taken < decoder->count ? &decoder->released[decoder->taken++] : NULL;
 }
 
 static void note_gap(struct decoder *decoder, const struct tick *tick)
@@ -63,60 +72,38 @@ static void note_gap(struct decoder *decoder, const struct tick *tick)
 
 static void stamp(struct decoder *decoder, double now)
 {
-    size_t count = unstamped_take(&decoder->waiting, decoder->clock, now);
+    struct unstamped *waiting = &decoder->host.waiting;
+    if (decoder->host.samples > decoder->counts.samples)
+        decoder->bytes_explained = decoder->counts.bytes;
+    decoder->counts.samples = decoder->host.samples;
+    decoder->counts.bad_frames = decoder->host.bad_frames;
+    size_t count =
+        unstamped_take(waiting, decoder->clock, waiting->count < UNSTAMPED_MOST ? now : INFINITY);
     if (count == 0)
         return;
     for (size_t i = 0; i < count; i++) {
-        const struct tick *tick = &decoder->waiting.ticks[i];
-        struct reading *reading = &decoder->waiting.readings[i];
+        const struct tick *tick = &waiting->ticks[i];
+        struct reading *reading = &waiting->readings[i];
         reading->sample.time = tick->time;
         reading->arrival = tick->arrival + sample_clock_lead(decoder->clock);
         if (tick->loss != LOSS_NONE)
             note_gap(decoder, tick);
         decoder->last_time = tick->time;
-        spike_guard_push(&decoder->guard, reading, noisy(decoder));
+        spike_guard_push(&decoder->guard, reading);
+        release(decoder, false);
     }
     decoder->break_reason = NULL;
     decoder->guard_due = decoder->host.now + GUARD_WAIT_S;
 }
 
-static void take_sample(void *context, const struct reading *reading, uint64_t counter)
-{
-    struct decoder *decoder = context;
-    if (decoder->waiting.count == UNSTAMPED_MOST)
-        stamp(decoder, INFINITY);
-    unstamped_add(&decoder->waiting, (struct tick){decoder->host.now, counter, decoder->damaged},
-                  reading);
-    decoder->damaged = 0;
-    decoder->counts.samples++;
-    decoder->bytes_explained = decoder->counts.bytes;
-}
-
-static void take_damage(void *context, unsigned lost)
-{
-    struct decoder *decoder = context;
-    decoder->damaged += lost;
-    decoder->counts.bad_frames++;
-    decoder->noisy_until = decoder->host.now + NOISY_FOR_S;
-}
-
-static void send_bytes(void *context, const uint8_t *bytes, size_t size)
-{
-    struct decoder *decoder = context;
-    if (decoder->sink.send)
-        decoder->sink.send(decoder->sink.context, bytes, size);
-}
-
 struct decoder *decoder_create(const struct affectd_driver *driver, json_t *values,
-                               const struct decoder_sink *sink)
+                               port_writer *write, void *context)
 {
     struct decoder *decoder = allocate(1, sizeof *decoder);
-    decoder->sink = *sink;
-    driver_host_init(&decoder->host, driver, values,
-                     &(struct driver_listener){decoder, take_sample, take_damage, send_bytes});
+    driver_host_init(&decoder->host, driver, values);
+    decoder->host.write = write;
+    decoder->host.context = context;
     decoder->clock = sample_clock_create(&decoder->host.timing);
-    decoder->guard = (struct spike_guard){.listener = deliver, .context = decoder};
-    decoder->noisy_until = -INFINITY;
     return decoder;
 }
 
@@ -124,7 +111,7 @@ void decoder_destroy(struct decoder *decoder)
 {
     driver_host_release(&decoder->host);
     sample_clock_destroy(decoder->clock);
-    unstamped_release(&decoder->waiting);
+    free(decoder->released);
     free(decoder);
 }
 
@@ -160,14 +147,14 @@ void decoder_wake(struct decoder *decoder, double now)
     driver_host_wake(&decoder->host, now);
     stamp(decoder, now);
     if (now >= decoder->guard_due)
-        spike_guard_flush(&decoder->guard, noisy(decoder));
+        release(decoder, true);
 }
 
 void decoder_stop(struct decoder *decoder, const char *reason)
 {
     driver_host_stop(&decoder->host);
     stamp(decoder, INFINITY);
-    spike_guard_flush(&decoder->guard, noisy(decoder));
+    release(decoder, true);
     sample_clock_break(decoder->clock);
     if (!decoder->break_reason)
         decoder->break_reason = reason;

@@ -6,11 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "daemon/lib/ports/driver_host.h"
 #include "daemon/lib/ports/port.h"
-#include "drivers/affectd_driver.h"
-#include "model/base/problem.h"
-#include "model/clock/reading.h"
-#include "model/clock/sample_clock.h"
 
 struct gap {
     double start, end; /* the times of the samples on either side */
@@ -18,12 +15,9 @@ struct gap {
     const char *reason; /* a literal */
 };
 
-struct decoder_sink {
-    void *context;
-    /* `gap` is NULL unless one ends at this reading. */
-    void (*reading)(void *context, const struct reading *reading, const struct gap *gap);
-    /* May be NULL. */
-    void (*send)(void *context, const uint8_t *bytes, size_t size);
+struct decoded {
+    struct reading reading;
+    struct gap gap; /* that ends at this reading; its reason is NULL if none does */
 };
 
 struct decoder_counts {
@@ -32,9 +26,9 @@ struct decoder_counts {
 
 struct decoder;
 
-/* `values` are the driver's checked keys. */
+/* `values` are the driver's checked keys. `write` may be NULL. */
 struct decoder *decoder_create(const struct affectd_driver *driver, json_t *values,
-                               const struct decoder_sink *sink);
+                               port_writer *write, void *context);
 void decoder_destroy(struct decoder *decoder);
 
 /* The port has been opened. */
@@ -45,11 +39,14 @@ void decoder_feed(struct decoder *decoder, const uint8_t *bytes, size_t size, do
 /* When decoder_wake is next needed; INFINITY for never. */
 double decoder_due(const struct decoder *decoder);
 void decoder_wake(struct decoder *decoder, double now);
-/* Delivers every sample that is waiting, and stops the device. The literal `reason` names the gap
+/* Releases every sample that is waiting, and stops the device. The literal `reason` names the gap
  * that this begins. */
 void decoder_stop(struct decoder *decoder, const char *reason);
 /* After decoder_stop: the device was gone, so a gap follows however many samples come at once. */
 void decoder_sever(struct decoder *decoder);
+/* The next reading that feeding, waking or stopping has released, or NULL. It holds until the next
+ * of those calls. */
+const struct decoded *decoder_next(struct decoder *decoder);
 
 /* Why the driver has given up since the start, or NULL. */
 const char *decoder_failure(const struct decoder *decoder);

@@ -85,21 +85,27 @@ static void sample(struct affectd_host *services, const struct affectd_sample *t
         reading.sample.value[channel] = place < 0 ? NAN : recording_value(taken->value[place]);
         reading.raw[channel] = place < 0 ? NAN : recording_value(taken->raw[place]);
     }
-    host->listener.sample(host->listener.context, &reading, taken->counter);
+    unstamped_add(&host->waiting, (struct tick){host->now, taken->counter, host->damaged},
+                  &reading);
+    host->damaged = 0;
+    host->samples++;
 }
 
 static void damage(struct affectd_host *services, unsigned lost)
 {
     struct driver_host *host = host_of(services);
-    if (host->running)
-        host->listener.damage(host->listener.context, lost);
+    if (!host->running)
+        return;
+    host->damaged += lost;
+    host->bad_frames++;
+    host->damage_time = host->now;
 }
 
 static void send_bytes(struct affectd_host *services, const uint8_t *bytes, size_t size)
 {
     struct driver_host *host = host_of(services);
-    if (host->running)
-        host->listener.send(host->listener.context, bytes, size);
+    if (host->running && host->write)
+        host->write(host->context, bytes, size);
 }
 
 static void wake_after(struct affectd_host *services, double seconds)
@@ -122,8 +128,7 @@ static void configure(struct driver_host *host)
         fail(&host->services, "with these settings it reads none of bvp, sc and the EMG channels");
 }
 
-void driver_host_init(struct driver_host *host, const struct affectd_driver *driver, json_t *values,
-                      const struct driver_listener *listener)
+void driver_host_init(struct driver_host *host, const struct affectd_driver *driver, json_t *values)
 {
     *host = (struct driver_host){
         .services =
@@ -142,7 +147,7 @@ void driver_host_init(struct driver_host *host, const struct affectd_driver *dri
             },
         .driver = driver,
         .values = json_incref(values),
-        .listener = *listener,
+        .damage_time = -INFINITY,
         .state = allocate(1, driver->state_size + 1),
         .wake_at = INFINITY,
     };
@@ -152,6 +157,7 @@ void driver_host_init(struct driver_host *host, const struct affectd_driver *dri
 void driver_host_release(struct driver_host *host)
 {
     json_decref(host->values);
+    unstamped_release(&host->waiting);
     free(host->state);
 }
 

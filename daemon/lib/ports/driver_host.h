@@ -7,28 +7,29 @@
 #include "drivers/affectd_driver.h"
 #include "model/base/names.h"
 #include "model/base/problem.h"
-#include "model/clock/reading.h"
-#include "model/clock/sample_clock.h"
+#include "model/clock/unstamped.h"
 
 /* Empty where any will do. */
 extern const char *const channel_units[CHANNEL_COUNT];
 
-struct driver_listener {
-    void *context;
-    /* The reading has no times yet. */
-    void (*sample)(void *context, const struct reading *reading, uint64_t counter);
-    void (*damage)(void *context, unsigned lost);
-    void (*send)(void *context, const uint8_t *bytes, size_t size);
-};
+/* Writes to the device. */
+typedef void port_writer(void *context, const uint8_t *bytes, size_t size);
 
 struct driver_host {
     struct affectd_host services; /* first, so that the plugin's pointer is ours too */
     const struct affectd_driver *driver;
     json_t *values;
-    struct driver_listener listener;
+    port_writer *write; /* or NULL */
+    void *context;
     void *state;
     bool running;
     double now;
+
+    /* What the driver has decoded. */
+    struct unstamped waiting;
+    long samples, bad_frames;
+    unsigned damaged;   /* samples lost since the last one */
+    double damage_time; /* of the last bad frame */
 
     /* What the driver has declared or asked for. */
     struct device_timing timing;
@@ -45,8 +46,8 @@ struct driver_host {
 };
 
 /* Configures the driver with its keys' checked values; `failed` says whether it refused them. */
-void driver_host_init(struct driver_host *host, const struct affectd_driver *driver, json_t *values,
-                      const struct driver_listener *listener);
+void driver_host_init(struct driver_host *host, const struct affectd_driver *driver,
+                      json_t *values);
 void driver_host_release(struct driver_host *host);
 
 /* Makes it ready for bytes. Starting, which must follow this, also begins the handshake. */

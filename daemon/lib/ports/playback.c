@@ -18,11 +18,6 @@
 #define VALUES_CHECKED_S 60.0
 #define WAKES_MOST 64 /* between two reads; a handshake that nobody answers asks without end */
 
-struct decoded {
-    struct reading reading;
-    struct gap gap;
-};
-
 /* One reading of the file, from beginning to end. */
 struct pass {
     const char *path;
@@ -38,8 +33,6 @@ struct pass {
     struct decoder *decoder;
     enum framing framing;
     bool started, ended;
-    struct decoded *queue;
-    size_t queued, taken, capacity;
 };
 
 struct playback {
@@ -50,13 +43,6 @@ struct playback {
     bool loops;
     double shift_s, last_time, last_interval_s;
 };
-
-static void enqueue(void *context, const struct reading *reading, const struct gap *gap)
-{
-    struct pass *pass = context;
-    pass->queue = reserve(pass->queue, &pass->capacity, pass->queued + 1, sizeof *pass->queue);
-    pass->queue[pass->queued++] = (struct decoded){*reading, gap ? *gap : (struct gap){0}};
-}
 
 /* A capture comes from someone else, so it may name only an installed driver, never a path. */
 static int require_installed(const char *driver, struct problem *problem)
@@ -101,8 +87,7 @@ static int open_capture(struct pass *pass, json_t *changes, struct problem *prob
         return -1;
     if (settings->plugin) {
         pass->framing = source_port_settings(settings).framing;
-        pass->decoder = decoder_create(settings->plugin, settings->values,
-                                       &(struct decoder_sink){pass, enqueue});
+        pass->decoder = decoder_create(settings->plugin, settings->values, NULL, NULL);
     } else {
         problem_set(problem, "%s:1: %s decodes no bytes", pass->path, settings->driver);
     }
@@ -196,14 +181,13 @@ static int next_reading(struct pass *pass, struct reading *reading, struct gap *
 {
     if (pass->recording)
         return next_row(pass, reading, gap, problem);
-    if (pass->taken == pass->queued)
-        pass->taken = pass->queued = 0;
-    while (pass->queued == 0 && !pass->ended)
+    const struct decoded *decoded;
+    while (!(decoded = decoder_next(pass->decoder)) && !pass->ended)
         if (decode_chunk(pass, problem) < 0)
             return -1;
-    if (pass->queued > 0) {
-        *reading = pass->queue[pass->taken].reading;
-        *gap = pass->queue[pass->taken++].gap;
+    if (decoded) {
+        *reading = decoded->reading;
+        *gap = decoded->gap;
         return 1;
     }
     const struct decoder_counts *counts = decoder_counts(pass->decoder);
@@ -220,7 +204,6 @@ static void close_pass(struct pass *pass)
     capture_close(pass->capture);
     if (pass->decoder)
         decoder_destroy(pass->decoder);
-    free(pass->queue);
 }
 
 static int begin_pass(struct playback *playback, struct problem *problem)

@@ -31,14 +31,14 @@ struct trial {
     struct signal_choice choice;
 };
 
-static void take_reading(void *context, const struct reading *reading, const struct gap *gap)
+static void take_readings(struct trial *trial, struct decoder *decoder)
 {
-    (void)gap;
-    struct trial *trial = context;
-    struct reading chosen = *reading;
-    signal_choice_apply(trial->choice, &chosen);
-    if (trial->listener)
-        trial->listener(trial->context, &chosen.sample);
+    for (const struct decoded *decoded; (decoded = decoder_next(decoder));) {
+        struct reading chosen = decoded->reading;
+        signal_choice_apply(trial->choice, &chosen);
+        if (trial->listener)
+            trial->listener(trial->context, &chosen.sample);
+    }
 }
 
 static void send_bytes(void *context, const uint8_t *bytes, size_t size)
@@ -59,6 +59,7 @@ static bool read_until(struct trial *trial, struct decoder *decoder, double dead
     if (size > 0)
         decoder_feed(decoder, bytes, (size_t)size, monotonic_now());
     decoder_wake(decoder, monotonic_now());
+    take_readings(trial, decoder);
     return size > 0 || (size == 0 && !(watch.revents & (POLLERR | POLLHUP)));
 }
 
@@ -91,11 +92,10 @@ static void run(const struct source_settings *settings, struct trial *trial, str
     /* What an earlier guess left unread would be credited to this one. */
     if (trial->guessing)
         tcflush(trial->port->descriptor, TCIFLUSH);
-    struct decoder *decoder =
-        decoder_create(settings->plugin, settings->values,
-                       &(struct decoder_sink){trial, take_reading, send_bytes});
+    struct decoder *decoder = decoder_create(settings->plugin, settings->values, send_bytes, trial);
     probe->verdict = listen_to(trial, decoder);
     decoder_stop(decoder, "end");
+    take_readings(trial, decoder);
     const struct decoder_counts *counts = decoder_counts(decoder);
     probe->bytes = counts->bytes;
     probe->samples = counts->samples;

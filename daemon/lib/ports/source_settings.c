@@ -7,16 +7,11 @@
 #include <strings.h>
 
 #include "daemon/lib/ports/driver_host.h"
-#include "daemon/lib/ports/lsl_settings.h"
 #include "daemon/lib/ports/plugin.h"
 #include "daemon/lib/ports/source_values.h"
 #include "model/base/memory.h"
 #include "model/base/names.h"
 #include "proto/json/fields.h"
-
-static const struct builtin_source *const builtins[] = {
-    &replay_builtin, &sim_builtin, &lsl_builtin, &ble_builtin, &client_builtin,
-};
 
 static int read_number(struct section *section, const struct affectd_key *key, double *number,
                        struct problem *problem)
@@ -76,7 +71,7 @@ static int check_with_driver(struct source_settings *settings, struct section *s
                              struct problem *problem)
 {
     struct driver_host host;
-    driver_host_init(&host, settings->plugin, settings->values, &(struct driver_listener){0});
+    driver_host_init(&host, settings->plugin, settings->values);
     driver_host_release(&host);
     for (int channel = 0; channel < CHANNEL_COUNT; channel++)
         settings->offered |= host.channels[channel].place >= 0 ? SIGNAL_BIT(channel) : 0;
@@ -151,11 +146,13 @@ static void excuse_keys(struct section *section)
 }
 
 static int read_named(struct source_settings *settings, struct section *section, const char *name,
-                      struct problem *problem)
+                      const struct builtin_source *const *builtins, struct problem *problem)
 {
     size_t plugin_count;
     char **plugins = plugin_names(&plugin_count);
-    size_t count = plugin_count + COUNT_OF(builtins);
+    size_t count = plugin_count;
+    while (builtins && builtins[count - plugin_count])
+        count++;
     const char **names = allocate(count, sizeof *names);
     for (size_t i = 0; i < count; i++)
         names[i] = i < plugin_count ? plugins[i] : builtins[i - plugin_count]->name;
@@ -172,7 +169,7 @@ static int read_named(struct source_settings *settings, struct section *section,
 }
 
 static int read_source(struct source_settings *settings, struct section *section,
-                       struct problem *problem)
+                       const struct builtin_source *const *builtins, struct problem *problem)
 {
     const char *name = section_text(section, "driver");
     if (!name || !*name) {
@@ -181,7 +178,7 @@ static int read_source(struct source_settings *settings, struct section *section
         return section_blame(section, "driver", problem);
     }
     if (!strchr(name, '/'))
-        return read_named(settings, section, name, problem);
+        return read_named(settings, section, name, builtins, problem);
     char *path = section_path(section, "driver");
     int status = read_plugin(settings, section, path, problem);
     free(path);
@@ -233,13 +230,14 @@ static int read_choice(struct source_settings *settings, struct section *section
 }
 
 struct source_settings *source_settings_read(struct section *section, const char *name,
+                                             const struct builtin_source *const *builtins,
                                              struct problem *problem)
 {
     struct source_settings *settings = allocate(1, sizeof *settings);
     settings->name = text_copy(name);
     settings->values = json_object();
     settings->written = json_object();
-    if (read_source(settings, section, problem) == 0 &&
+    if (read_source(settings, section, builtins, problem) == 0 &&
         read_choice(settings, section, problem) == 0)
         return settings;
     section_text(section, "signals");
@@ -318,7 +316,7 @@ struct source_settings *source_settings_make(const char *origin, const char *dri
     json_t *value;
     json_object_foreach (keys, key, value)
         add_setting(section, key, json_string_value(value));
-    struct source_settings *settings = source_settings_read(section, NULL, problem);
+    struct source_settings *settings = source_settings_read(section, NULL, NULL, problem);
     if (settings && section_refuse_unknown(section, problem) < 0) {
         source_settings_free(settings);
         settings = NULL;

@@ -24,11 +24,16 @@ void signal_choice_apply(struct signal_choice choice, struct reading *reading);
 
 struct source_settings;
 
+/* The sources that need no plugin, for source_settings_read. Ends with NULL. */
+extern const struct builtin_source *const builtin_sources[];
+
 /* Loads the plugin and checks every key, but opens no port. Asks for all its keys before it
  * complains of a missing one. Keeps nothing of `section`. `name` may be NULL. */
 struct source_settings *source_settings_read(struct section *section, const char *name,
+                                             const struct builtin_source *const *builtins,
                                              struct problem *problem);
-/* The same from an object of texts, such as {"baud": "9600"}, or NULL. Errors blame `origin`. */
+/* The same for a plugin, from an object of texts, such as {"baud": "9600"}, or NULL. Errors blame
+ * `origin`. */
 struct source_settings *source_settings_make(const char *origin, const char *driver,
                                              const char *port, json_t *keys,
                                              struct problem *problem);

@@ -29,8 +29,8 @@ struct source_settings {
     size_t sensor_count;
 };
 
-/* A source that needs no plugin. One more is an entry in `builtins` (source_settings.c) and a
- * struct source_kind of the same name (daemon/sources/source_kind.h). */
+/* A source that needs no plugin. One more is an entry in `builtin_sources` (builtin_settings.c) and
+ * a struct source_kind of the same name (daemon/sources/source_kind.h). */
 struct builtin_source {
     const char *name;
     const struct affectd_key *keys;
@@ -38,8 +38,6 @@ struct builtin_source {
     int (*finish)(struct source_settings *settings, struct section *section,
                   struct problem *problem);
 };
-
-extern const struct builtin_source replay_builtin, sim_builtin, ble_builtin, client_builtin;
 
 double source_number(const struct source_settings *settings, const char *key);
 /* NULL when absent. */
