@@ -57,8 +57,9 @@ def default_endpoints():
 @pytest.mark.plain
 def test_the_game_developers_guide(tmp_path, default_endpoints):
     printed = follow("guide-game-developer.md", tmp_path)
-    assert 'camera/p1 {"v":1' in printed and "anxiety min" in printed
-    assert 20 <= int(re.search(r"(?m)^adapting (\d+)$", printed)[1]) <= 60
+    tension, fog = re.search(r"(?m)^adapting tension (\S+) fog (\S+)$", printed).groups()
+    assert 0 < float(tension) < 1 and 0 <= float(fog) <= 0.1 and float(fog) != 0.05
+    assert "\ntension min\n" in printed
     assert len((tmp_path / "track.csv").read_text().splitlines()) > 300 * 31
 
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from lsl.island import Peer
-from study.studies import ARMS, Seat, stations, write_study
+from study.studies import ARMS, StudyRequests, stations, write_study
 
 from support.daemon import SIM_STATION, Daemon
 from support.programs import ROOT, wait_for
@@ -176,23 +176,23 @@ def test_a_blinded_trial_shows_its_arm_in_no_stream(peer, tmp_path):
     more = "lsl_outlets = all\npublish_estimates = yes\nwindow = 10\n"
     with Daemon(tmp_path, stations(more=more)) as daemon:
         signals, estimates, camera, markers = (Recording(peer, kind) for kind in KINDS)
-        seat = Seat(daemon)
-        seat.operate("start", participant="pilot")
-        while seat.step()["kind"] != "play":
-            seat.advance()
+        requests = StudyRequests(daemon)
+        requests.operate("start", participant="pilot")
+        while requests.step()["kind"] != "play":
+            requests.advance()
         wait_for(lambda: daemon.station()["estimates"]["fun"]["value"] is not None)
 
         def hidden(recording):
             return np.isnan(recording.count(64)[:, 1:]).all()
 
         assert not hidden(camera) and not hidden(estimates)
-        seat.begin()
+        requests.begin()
         for recording in (camera, estimates):
             recording.until(lambda rows: np.isnan(rows[-1][1:]).all())
         starts = [len(it.rows) - 1 for it in (camera, estimates)]
         assert not hidden(signals) and daemon.station()["lsl"]["withheld"]
         for _ in range(3):
-            seat.advance() if not seat.step()["running"] else seat.done()
+            requests.advance() if not requests.step()["running"] else requests.done()
             assert hidden(camera) and hidden(estimates)
         for recording, start in zip((camera, estimates), starts, strict=True):
             assert np.isnan(np.array(recording.rows[start:])[:, 1:]).all()
@@ -200,5 +200,5 @@ def test_a_blinded_trial_shows_its_arm_in_no_stream(peer, tmp_path):
         told = json.dumps(markers.rows) + "".join(camera.info.itertext())
         assert not any(word in told for word in ("adaptive", "fixed", "sham", "pilot"))
 
-        seat.finish()
+        requests.finish()
         camera.until(lambda rows: not np.isnan(rows[-1][1:]).any())

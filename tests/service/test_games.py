@@ -196,9 +196,11 @@ def test_other_slips_are_named_too(daemon):
     ],
 )
 def test_a_misspelt_steering_request_is_refused(daemon, op, fields, meant):
+    def changes():
+        daemon.game("event", name="so that all is on disk")
+        return daemon.query("SELECT count(*) FROM changes")
+
+    before = changes()
     error = daemon.ask("game", op, **fields)["error"]
     assert error["code"] == "bad_request" and f"'{meant}'?" in error["message"]
-    daemon.game("event", name="flush")
-    assert daemon.query("SELECT kind FROM changes WHERE session = ?", daemon.session) == [
-        ("setup",)
-    ]
+    assert changes() == before

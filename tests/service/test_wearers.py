@@ -5,7 +5,7 @@ import signal
 import time
 
 import pytest
-from study.studies import Seat, stations, write_study
+from study.studies import StudyRequests, stations, write_study
 
 from support.daemon import SIM_STATION, Daemon
 from support.programs import BUILD, affectlab, wait_for
@@ -59,12 +59,14 @@ def test_a_code_that_differs_only_in_case_is_questioned(lab, first, second):
 def test_a_study_takes_codes_on_the_same_terms(tmp_path):
     write_study(tmp_path)
     with Daemon(tmp_path, stations()) as daemon:
-        seat = Seat(daemon)
-        assert seat.refusal("start", participant=" ").startswith("bad_request")
-        assert seat.operate("start", participant=" Émile ")["warnings"] == []
-        seat.operate("stop")
-        assert any("'Émile'" in w for w in seat.operate("start", participant="émile")["warnings"])
-        assert seat.roster() == [("Émile", 1, "active")]
+        requests = StudyRequests(daemon)
+        assert requests.refusal("start", participant=" ").startswith("bad_request")
+        assert requests.operate("start", participant=" Émile ")["warnings"] == []
+        requests.operate("stop")
+        assert any(
+            "'Émile'" in w for w in requests.operate("start", participant="émile")["warnings"]
+        )
+        assert requests.roster() == [("Émile", 1, "active")]
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
@@ -165,12 +167,12 @@ def test_stopping_the_daemon_spoils_the_trials_that_it_touches(tmp_path):
 def test_a_studys_game_is_played_again_after_a_stop(tmp_path):
     write_study(tmp_path)
     with Daemon(tmp_path, stations()) as daemon:
-        seat = Seat(daemon)
-        seat.operate("start", participant="P1")
-        number = seat.begin()["number"]
+        requests = StudyRequests(daemon)
+        requests.operate("start", participant="P1")
+        number = requests.begin()["number"]
         stop_for_a_moment(daemon)
-        assert seat.done()["number"] == number
-        assert seat.advance()["number"] == number + 1
+        assert requests.done()["number"] == number
+        assert requests.advance()["number"] == number + 1
     assert daemon.query("SELECT status FROM trials") == [("spoiled",), ("complete",)]
 
 

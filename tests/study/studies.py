@@ -26,7 +26,7 @@ def stations(*names, more=""):
     )
 
 
-class Seat:
+class StudyRequests:
     def __init__(self, daemon, station="p1"):
         self.daemon, self.station = daemon, station
 

@@ -6,7 +6,7 @@ import signal
 import sqlite3
 
 import pytest
-from study.studies import ARMS, FIXED, Seat, stations, write_study
+from study.studies import ARMS, FIXED, StudyRequests, stations, write_study
 
 from support.daemon import Daemon
 from support.programs import affectlab_json, affectlab_rows, run, wait_for
@@ -24,19 +24,19 @@ def test_a_participant_goes_through_every_step(tmp_path):
     study = write_study(tmp_path, conditions, game='{"level": 2}', **OPENING)
     schedule = affectlab_rows("study", "schedule", study)[:4]
     with Daemon(tmp_path, stations()) as daemon:
-        seat = Seat(daemon)
-        keys = seat.step().keys()
-        assert seat.step()["kind"] == "idle"
-        seat.game("ranges", distance={"low": 20, "high": 40})
-        session = seat.operate("start", participant="<b>'Zoë'</b>")["session"]
+        requests = StudyRequests(daemon)
+        keys = requests.step().keys()
+        assert requests.step()["kind"] == "idle"
+        requests.game("ranges", distance={"low": 20, "high": 40})
+        session = requests.operate("start", participant="<b>'Zoë'</b>")["session"]
         kinds, games = [], []
-        while (step := seat.step())["kind"] != "done":
+        while (step := requests.step())["kind"] != "done":
             assert step.keys() == keys and step["text"]
             kinds += [step["kind"]] * (kinds[-1:] != [step["kind"]])
             if step["kind"] == "play":
                 camera = daemon.station()["camera"]
                 games.append((camera["distance"], camera["height"], step["settings"]))
-            seat.advance("neither")
+            requests.advance("neither")
         assert kinds[-6:] == ["rest", "tutorial", "play", "question", "play", "question"]
         expected = {
             "near": (20, 10.5, {"level": 2}),
@@ -57,14 +57,14 @@ def test_a_participant_goes_through_every_step(tmp_path):
 def test_a_restart_at_any_step_loses_only_the_game_under_way(tmp_path, how):
     write_study(tmp_path, pairs=1, **{**OPENING, "check": 3600})
     with Daemon(tmp_path, stations()) as daemon:
-        seat = Seat(daemon)
-        seat.operate("start", participant="P1")
+        requests = StudyRequests(daemon)
+        requests.operate("start", participant="P1")
 
         def restart():
-            before = seat.step()
+            before = requests.step()
             daemon.stop(how)
             daemon.start()
-            after = seat.step()
+            after = requests.step()
             assert (after["number"], after["kind"]) == (before["number"], before["kind"])
             assert not after["running"] and (after["id"] != before["id"]) == before["running"]
             return after
@@ -72,51 +72,51 @@ def test_a_restart_at_any_step_loses_only_the_game_under_way(tmp_path, how):
         while (step := restart())["kind"] != "done":
             assert daemon.station()["participant"] == "P1"
             if step["kind"] == "check":
-                seat.operate("skip")
+                requests.operate("skip")
                 continue
             if step["kind"] in ("tutorial", "play"):
-                seat.begin()
+                requests.begin()
                 assert restart()["notice"]
             if step["kind"] == "play":
                 assert daemon.station()["baseline"]["provisional"] is False
-            seat.advance_to(step["number"] + 1)
+            requests.advance_to(step["number"] + 1)
             if step["kind"] == "rest":
                 # No request ends a rest, so nothing else says when it is on disk.
                 wait_for(lambda: daemon.query("SELECT 1 FROM baselines WHERE NOT provisional"))
         assert [status for status, _ in trials(daemon)] == ["spoiled", "complete"] * 2
         assert daemon.query("SELECT question FROM study_answers") == [("fun",), ("calm",)]
-        assert seat.roster() == [("P1", 1, "finished")]
-        assert seat.operate("start", participant="P2")["study"]["slot"] == 2
+        assert requests.roster() == [("P1", 1, "finished")]
+        assert requests.operate("start", participant="P2")["study"]["slot"] == 2
 
 
 def test_a_longer_outage_keeps_place_and_baseline_in_a_new_session(tmp_path):
     write_study(tmp_path, **OPENING)
     with Daemon(tmp_path, stations(), resume_within="0") as daemon:
-        seat = Seat(daemon)
-        seat.operate("start", participant="P1")
-        seat.advance_to(5)
+        requests = StudyRequests(daemon)
+        requests.operate("start", participant="P1")
+        requests.advance_to(5)
         daemon.kill()
         daemon.start()
-        assert seat.step()["number"] == 5
+        assert requests.step()["number"] == 5
         assert daemon.station()["baseline"]["provisional"] is False
-        seat.finish()
+        requests.finish()
         assert daemon.query("SELECT count(*) FROM study_answers") == [(4,)]
 
 
 def test_a_reloaded_page_begins_again_and_stale_requests_change_nothing(tmp_path):
     write_study(tmp_path)
     with Daemon(tmp_path, stations()) as daemon:
-        seat = Seat(daemon)
-        first = seat.operate("start", participant="P1")["study"]["step"]["id"]
-        assert "not begun" in seat.refusal("done", "game", step=first)
-        assert seat.begin()["running"] and seat.begin()["id"] == first
-        seat.done(data={"score": 7})
-        assert seat.refusal("done", "game", step=first).startswith("conflict")
-        seat.begin()
-        assert seat.done(spoiled="the window lost focus")["number"] == 2
-        question = seat.advance()["id"]
-        assert "'choice' is missing" in seat.refusal("done", "game", step=question)
-        assert "'first'" in seat.refusal("done", "game", step=question, choice="frist")
+        requests = StudyRequests(daemon)
+        first = requests.operate("start", participant="P1")["study"]["step"]["id"]
+        assert "not begun" in requests.refusal("done", "game", step=first)
+        assert requests.begin()["running"] and requests.begin()["id"] == first
+        requests.done(data={"score": 7})
+        assert requests.refusal("done", "game", step=first).startswith("conflict")
+        requests.begin()
+        assert requests.done(spoiled="the window lost focus")["number"] == 2
+        question = requests.advance()["id"]
+        assert "'choice' is missing" in requests.refusal("done", "game", step=question)
+        assert "'first'" in requests.refusal("done", "game", step=question, choice="frist")
         for _ in range(2):
             assert daemon.ask("game", "study_done", id="resent", step=question, choice="both")["ok"]
         assert daemon.query(COUNTED) == [("P1", "fun", 2, 4)]
@@ -127,19 +127,19 @@ def test_a_reloaded_page_begins_again_and_stale_requests_change_nothing(tmp_path
             ("complete", None),
         ]
         assert daemon.query("SELECT data ->> 'score' FROM trials WHERE trial = 2") == [(7,)]
-        assert seat.refusal("redo", "game", reason="x").startswith("forbidden")
+        assert requests.refusal("redo", "game", reason="x").startswith("forbidden")
 
 
 def test_a_game_begun_during_an_outage_is_played_again_without_its_hold(tmp_path):
     write_study(tmp_path)
     with Daemon(tmp_path, stations()) as daemon:
-        seat = Seat(daemon)
-        first = seat.operate("start", participant="P1")["study"]["step"]["id"]
-        seat.game("hold", hold=True)
-        step = seat.begin(at=seat.game("clock")["clock"] - 6)
+        requests = StudyRequests(daemon)
+        first = requests.operate("start", participant="P1")["study"]["step"]["id"]
+        requests.game("hold", hold=True)
+        step = requests.begin(at=requests.game("clock")["clock"] - 6)
         assert step["number"] == 1 and step["id"] != first and not step["running"]
         assert trials(daemon) == [("spoiled", "begun while the daemon was out of reach")]
-        assert seat.begin()["running"] and daemon.station()["state"] == "fixed"
+        assert requests.begin()["running"] and daemon.station()["state"] == "fixed"
 
 
 def test_a_games_own_trials_and_steering_cannot_alter_a_studys_game(tmp_path):
@@ -151,21 +151,21 @@ def test_a_games_own_trials_and_steering_cannot_alter_a_studys_game(tmp_path):
         "fixed": {"camera": None},
     }
     with Daemon(tmp_path, stations()) as daemon:
-        seat = Seat(daemon)
+        requests = StudyRequests(daemon)
 
         def errors():
             replies = [daemon.ask("game", op, **fields) for op, fields in own.items()]
             return {reply.get("error", {}).get("code") for reply in replies}
 
-        seat.operate("start", participant="P1")
-        seat.begin()
+        requests.operate("start", participant="P1")
+        requests.begin()
         assert errors() == {"forbidden"}
-        assert seat.step()["running"] and daemon.station()["state"] == "fixed"
-        seat.done()
+        assert requests.step()["running"] and daemon.station()["state"] == "fixed"
+        requests.done()
         daemon.kill()
         daemon.start()
         assert errors() == {"forbidden"}
-        seat.finish()
+        requests.finish()
         assert trials(daemon) == [("complete", None)] * 2
         daemon.control("session_start")
         assert errors() == {None}
@@ -174,30 +174,30 @@ def test_a_games_own_trials_and_steering_cannot_alter_a_studys_game(tmp_path):
 def test_a_timed_game_ends_by_itself(tmp_path):
     write_study(tmp_path, play=4)
     with Daemon(tmp_path, stations()) as daemon:
-        seat = Seat(daemon)
-        seat.operate("start", participant="P1")
-        seat.begin(timed=True)
+        requests = StudyRequests(daemon)
+        requests.operate("start", participant="P1")
+        requests.begin(timed=True)
         length = "SELECT end_time - start_time FROM trials WHERE status = 'complete'"
         assert wait_for(lambda: daemon.query(length)) == [(pytest.approx(4),)]
-        assert seat.step()["position"] == "second"
+        assert requests.step()["position"] == "second"
 
 
 def test_a_redo_replays_what_the_comparison_needs_and_is_recorded(tmp_path):
     write_study(tmp_path)
     with Daemon(tmp_path, stations()) as daemon:
-        seat = Seat(daemon)
-        seat.operate("start", participant="P1")
-        assert "no game" in seat.refusal("redo", reason="too soon")
-        seat.advance_to(4)
-        assert seat.operate("redo", reason="phone rang")["study"]["game"] == 2
-        seat.advance_to(6)
+        requests = StudyRequests(daemon)
+        requests.operate("start", participant="P1")
+        assert "no game" in requests.refusal("redo", reason="too soon")
+        requests.advance_to(4)
+        assert requests.operate("redo", reason="phone rang")["study"]["game"] == 2
+        requests.advance_to(6)
         assert daemon.query(COUNTED) == [("P1", "fun", 1, 3), ("P1", "calm", 1, 3)]
-        assert "not been played" in seat.refusal("redo", reason="x", game=4)
-        assert seat.operate("redo", reason="loose clip", game=2)["study"]["game"] == 1
+        assert "not been played" in requests.refusal("redo", reason="x", game=4)
+        assert requests.operate("redo", reason="loose clip", game=2)["study"]["game"] == 1
         assert daemon.query(COUNTED) == []
-        seat.finish()
-        assert seat.operate("redo", reason="afterthought")["study"]["game"] == 3
-        seat.finish()
+        requests.finish()
+        assert requests.operate("redo", reason="afterthought")["study"]["game"] == 3
+        requests.finish()
         assert daemon.query("SELECT count(*) FROM study_answers") == [(4,)]
         assert [reason for _, reason in trials(daemon) if reason] == (
             ["loose clip", "phone rang", "loose clip", "loose clip"] + ["afterthought"] * 2
@@ -212,7 +212,7 @@ def test_a_redo_replays_what_the_comparison_needs_and_is_recorded(tmp_path):
 def test_stations_share_slots_and_a_replacement_takes_over_one(tmp_path):
     write_study(tmp_path)
     with Daemon(tmp_path, stations("a", "b")) as daemon:
-        a, b = Seat(daemon, "a"), Seat(daemon, "b")
+        a, b = StudyRequests(daemon, "a"), StudyRequests(daemon, "b")
         a.operate("start", participant="P1")
         assert "another station" in b.refusal("start", participant="p1")
         assert "P1 has slot 1" in b.refusal("start", participant="P2", slot=1)
@@ -237,7 +237,7 @@ def test_stations_share_slots_and_a_replacement_takes_over_one(tmp_path):
 def test_someone_who_stopped_comes_back_to_their_own_study(tmp_path, op):
     write_study(tmp_path, **OPENING)
     with Daemon(tmp_path, stations("a", "b")) as daemon:
-        a, b = Seat(daemon, "a"), Seat(daemon, "b")
+        a, b = StudyRequests(daemon, "a"), StudyRequests(daemon, "b")
         a.operate("start", participant="P1")
         a.advance_to(9)
         a.begin()
@@ -258,16 +258,16 @@ def test_someone_who_stopped_comes_back_to_their_own_study(tmp_path, op):
 def test_a_corrected_code_takes_its_place_in_the_study_with_it(tmp_path, restart):
     write_study(tmp_path)
     with Daemon(tmp_path, stations()) as daemon:
-        seat = Seat(daemon)
+        requests = StudyRequests(daemon)
         for _ in range(2):
-            session = seat.operate("start", participant="P7")["session"]
-            seat.operate("stop")
+            session = requests.operate("start", participant="P7")["session"]
+            requests.operate("stop")
         daemon.control("session_amend", session=session, participant="P8")
         if restart:
             daemon.kill()
             daemon.start()
-        seat.operate("start", participant="P7")
-        assert seat.roster() == [("P8", 1, "stopped"), ("P7", 2, "active")]
+        requests.operate("start", participant="P7")
+        assert requests.roster() == [("P8", 1, "stopped"), ("P7", 2, "active")]
 
 
 def test_a_long_rest_is_the_baseline_in_full(tmp_path):
@@ -282,31 +282,31 @@ def test_a_long_rest_is_the_baseline_in_full(tmp_path):
 def test_a_camera_beyond_the_limits_is_named_at_the_start(tmp_path):
     write_study(tmp_path, FIXED + "[condition kite]\ndistance = 40\n")
     with Daemon(tmp_path, stations()) as daemon:
-        seat = Seat(daemon)
-        assert seat.operate("start", participant="P1")["warnings"] == [
+        requests = StudyRequests(daemon)
+        assert requests.operate("start", participant="P1")["warnings"] == [
             "condition 'kite' has distance 40, but the limits are now 2.5 to 6"
         ]
-        seat.operate("stop")
-        seat.game("ranges", distance={"low": 20, "high": 60})
-        assert seat.operate("start", participant="P2")["warnings"] == []
+        requests.operate("stop")
+        requests.game("ranges", distance={"low": 20, "high": 60})
+        assert requests.operate("start", participant="P2")["warnings"] == []
 
 
 def test_only_the_operator_learns_that_a_sham_has_nothing_to_copy(tmp_path):
     write_study(tmp_path, ARMS, pairs=3, participants=3, blinded="yes")
     with Daemon(tmp_path, stations()) as daemon:
-        seat = Seat(daemon)
-        seat.operate("start", participant="pilot")
-        seat.begin()
+        requests = StudyRequests(daemon)
+        requests.operate("start", participant="pilot")
+        requests.begin()
         wait_for(lambda: daemon.query("SELECT 1 FROM camera JOIN trials WHERE time > start_time"))
-        seat.done()
-        seat.operate("stop")
-        seat.operate("start", participant="P1")
-        seat.operate("replace", participant="pilot", reason="withdrew consent")
-        while (step := seat.step())["kind"] == "question" or (
+        requests.done()
+        requests.operate("stop")
+        requests.operate("start", participant="P1")
+        requests.operate("replace", participant="pilot", reason="withdrew consent")
+        while (step := requests.step())["kind"] == "question" or (
             reply := daemon.ask("game", "study_begin", step=step["id"])
         )["ok"]:
-            seat.done(**{"choice": "both"} if step["kind"] == "question" else {})
-        assert "adaptive" not in json.dumps([reply, seat.step()])
+            requests.done(**{"choice": "both"} if step["kind"] == "question" else {})
+        assert "adaptive" not in json.dumps([reply, requests.step()])
         assert "adaptive game to copy" in daemon.station()["study"]["repeat_reason"]
 
 
@@ -314,30 +314,30 @@ def test_the_check_waits_for_a_signal(tmp_path):
     write_study(tmp_path, **OPENING)
     config = f"[station p1]\ndriver = lines\nport = {tmp_path}/absent\nstudy = short.study\n"
     with Daemon(tmp_path, config) as daemon:
-        seat = Seat(daemon)
-        step = seat.operate("start", participant="P1")["study"]["step"]
+        requests = StudyRequests(daemon)
+        step = requests.operate("start", participant="P1")["study"]["step"]
         assert step["kind"] == "check" and "no signal" in step["notice"]
-        assert "cannot be begun" in seat.refusal("begin", "game", step=step["id"])
+        assert "cannot be begun" in requests.refusal("begin", "game", step=step["id"])
         for _ in range(3):
-            seat.operate("skip", reason="dry run")
-        assert "cannot be skipped" in seat.refusal("skip")
+            requests.operate("skip", reason="dry run")
+        assert "cannot be skipped" in requests.refusal("skip")
 
 
 def test_blinded_arms_look_alike_and_a_sham_repeats_its_donor(tmp_path):
     write_study(tmp_path, ARMS, pairs=3, participants=3, blinded="yes", play=8)
     more = "publish_estimates = yes\ngoal = fun max\nwindow = 10\nhead_start = 60\n"
     with Daemon(tmp_path, stations(more=more)) as daemon:
-        seat = Seat(daemon)
+        requests = StudyRequests(daemon)
         looks = set()
 
         def play():
-            step = seat.step()
+            step = requests.step()
             while step["kind"] != "done":
                 if step["kind"] != "play":
-                    step = seat.advance()
+                    step = requests.advance()
                     continue
                 wait_for(lambda: daemon.station()["estimates"]["fun"]["value"] is not None)
-                step = seat.begin()
+                step = requests.begin()
                 with daemon.subscribe() as cameras:
                     start = daemon.station()["time"]
                     message = cameras.next(where=lambda it, end=start + 4: it["time"] > end)
@@ -345,14 +345,14 @@ def test_blinded_arms_look_alike_and_a_sham_repeats_its_donor(tmp_path):
                 looks.add((message["state"], message["reason"], tuple(message), refused))
                 told = json.dumps([step, daemon.station()["study"]])
                 assert not any(arm in told for arm in ("adaptive", "fixed", "sham"))
-                step = seat.done()
+                step = requests.done()
 
-        assert "pilot" in seat.refusal("start", participant="P1", slot=1)
-        assert seat.operate("start", participant="pilot")["study"]["slot"] == 0
+        assert "pilot" in requests.refusal("start", participant="P1", slot=1)
+        assert requests.operate("start", participant="pilot")["study"]["slot"] == 0
         play()
         daemon.kill()
         daemon.start()
-        assert seat.operate("start", participant="P1")["study"]["slot"] == 1
+        assert requests.operate("start", participant="P1")["study"]["slot"] == 1
         play()
         ((state, reason, keys, refused),) = looks
         assert (state, reason, refused) == ("adapting", None, "forbidden")
@@ -379,8 +379,8 @@ def test_blinded_arms_look_alike_and_a_sham_repeats_its_donor(tmp_path):
 
 def test_a_station_without_a_study_says_so(tmp_path):
     with Daemon(tmp_path) as daemon:
-        assert Seat(daemon).step()["kind"] == "off" and daemon.station()["study"] is None
-        assert "no study" in Seat(daemon).refusal("start", participant="P1")
+        assert StudyRequests(daemon).step()["kind"] == "off" and daemon.station()["study"] is None
+        assert "no study" in StudyRequests(daemon).refusal("start", participant="P1")
 
 
 def test_a_goal_without_a_model_is_refused_at_the_start(tmp_path):

@@ -8,7 +8,7 @@ import types
 from pathlib import Path
 
 import pytest
-from study.studies import QUESTIONS, Seat, stations, write_study
+from study.studies import QUESTIONS, StudyRequests, stations, write_study
 from web.browser import LAPTOP, MARKUP
 from web.sockets import ask, connect, get
 
@@ -24,7 +24,7 @@ def daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("past")
     write_study(folder, ARMS, QUESTIONS, pairs=1, blinded="yes")
     with Daemon(folder, stations(more="record = manual")) as running:
-        seat = Seat(running)
+        requests = StudyRequests(running)
 
         def record(session):
             running.control("mark", name="door")
@@ -33,11 +33,11 @@ def daemon(tmp_path_factory):
 
         running.plain = record(running.control("session_start", participant=MARKUP)["session"])
         running.game("trial_start", condition="zq_open")
-        running.blinded = seat.operate("start", participant="P2")["session"]
-        seat.begin()
+        running.blinded = requests.operate("start", participant="P2")["session"]
+        requests.begin()
         record(running.blinded)
-        seat.done()
-        seat.finish()
+        requests.done()
+        requests.finish()
         yield running
 
 
