@@ -32,13 +32,19 @@ struct method {
     enum learner learner;
     enum selection selection;
     enum criterion criterion;
-    int folds;
-    int runs; /* of evolution for a model's weights, and of each of the paper's analyses */
+    int folds; /* of selection */
+    int runs;  /* of evolution for a model's weights, and of each of the paper's analyses */
     struct evolution evolution;
     /* Logistic only: the camera keeps its camera-only weights, and physiology is fitted to what
      * they leave, so that it cannot absorb them. */
     bool camera_first;
+    int test_folds; /* of the nested accuracy; 0 for as many as `folds` */
 };
+
+static inline int method_test_folds(const struct method *method)
+{
+    return method->test_folds ? method->test_folds : method->folds;
+}
 
 /* One fit to the training pairs. `weights` holds a first guess, or zeros. An input that never
  * differs within those pairs gets no weight. */

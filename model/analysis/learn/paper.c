@@ -82,7 +82,8 @@ static struct selection_summary summarise(const struct runs *runs, const struct 
 {
     struct effort uncounted = {runs->effort->seed, runs->effort->threads};
     double *credits = nested_credits(runs->data, &runs->method, &uncounted);
-    effort_advance(runs->effort, runs->method.folds * search_cost[runs->method.selection]);
+    effort_advance(runs->effort,
+                   method_test_folds(&runs->method) * search_cost[runs->method.selection]);
     struct selection_summary summary = {
         mean_interval(runs->accuracies, runs->count), mean_interval(runs->features, runs->count),
         runs == sfs ? NAN : welch_test(runs->accuracies, runs->count, sfs->accuracies, sfs->count),
@@ -148,7 +149,7 @@ static struct preferences features_of(const struct preferences *data, bool only_
 double paper_searches(const struct method *method)
 {
     double compared = search_cost[SELECT_NBEST] + search_cost[SELECT_SFS] + search_cost[SELECT_PFS];
-    return (method->runs + method->folds) * compared +
+    return (method->runs + method_test_folds(method)) * compared +
            method->runs * (search_cost[SELECT_SFS] + 3 * search_cost[SELECT_NONE]);
 }
 

@@ -33,7 +33,7 @@ size_t bootstrap_count(const struct method *method)
 
 double training_searches(const struct method *method, size_t permutations)
 {
-    return 2 + method->folds * (1.0 + permutations);
+    return 2 + method_test_folds(method) * (1.0 + permutations);
 }
 
 struct bootstrap {
@@ -205,7 +205,7 @@ struct training training_run(const struct preferences *data, const struct method
 {
     struct groups groups = groups_find(data, BY_PARTICIPANT);
     groups_release(&groups);
-    size_t folds = method->folds;
+    size_t folds = method_test_folds(method);
     struct training training = {.grouping = groups.grouping,
                                 .participants = participant_count(data),
                                 .folds = groups.count < folds ? groups.count : folds};

@@ -93,9 +93,10 @@ double *nested_credits(const struct preferences *data, const struct method *meth
     struct nesting nesting = {data, method, effort, allocate(data->pair_count, sizeof(size_t)),
                               allocate(data->pair_count, sizeof(double))};
     struct random random = effort_stream(effort, FOR_FOLDS, 0);
-    size_t folds = folds_deal(data, BY_PARTICIPANT, method->folds, &random, nesting.fold_of_pair);
+    size_t folds =
+        folds_deal(data, BY_PARTICIPANT, method_test_folds(method), &random, nesting.fold_of_pair);
     parallel_for(folds, effort->threads, test_fold, &nesting);
-    effort_advance(effort, (double)(method->folds - folds));
+    effort_advance(effort, (double)(method_test_folds(method) - folds));
     free(nesting.fold_of_pair);
     return nesting.credits;
 }
@@ -128,7 +129,7 @@ static void try_permutation(void *context, size_t index)
 {
     struct permuting *permuting = context;
     if (is_needless(permuting, index)) {
-        effort_advance(&permuting->effort, permuting->method->folds);
+        effort_advance(&permuting->effort, method_test_folds(permuting->method));
         return;
     }
     size_t count = permuting->data->pair_count;

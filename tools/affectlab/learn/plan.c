@@ -13,6 +13,8 @@
 
 #define UNSET INT32_MIN
 #define PERMUTATIONS_MOST 100000
+#define PAPER_FOLDS 3
+#define LINKED_TEST_FOLDS 10
 #define RUNS_MOST 1000
 #define GENERATIONS_MOST 100000
 
@@ -28,7 +30,7 @@ static struct {
            .select = "sfs",
            .seed = 1,
            .permutations = UNSET,
-           .folds = 3,
+           .folds = UNSET,
            .runs = 20,
            .population = 1000,
            .generations = 100};
@@ -50,7 +52,8 @@ struct poptOption plan_options[] = {
      "the same seed gives the same model", "N"},
     {"permutations", 0, POPT_ARG_INT, &given.permutations, 0,
      "for the p-value; 0 skips it (default: 199, or 19 with evolve)", "N"},
-    {"folds", 0, NUMBER, &given.folds, 0, "of cross-validation", "N"},
+    {"folds", 0, POPT_ARG_INT, &given.folds, 0,
+     "of cross-validation (default: 3, and 10 to test on where pairs share trials)", "N"},
     {"runs", 0, NUMBER, &given.runs, 0, "of evolution, and of the paper's analyses", "N"},
     {"population", 0, NUMBER, &given.population, 0, "of evolution", "N"},
     {"generations", 0, NUMBER, &given.generations, 0, "of evolution", "N"},
@@ -97,7 +100,7 @@ static int read_method(struct method *method, struct problem *problem)
     *method = (struct method){learner,
                               selection,
                               criterion,
-                              given.folds,
+                              given.folds == UNSET ? PAPER_FOLDS : given.folds,
                               given.runs,
                               .evolution = {given.population, given.generations, false, vectors},
                               .camera_first = alone};
@@ -131,7 +134,7 @@ int plan_read(struct plan *plan, struct problem *problem)
     if (read_method(&plan->method, problem) ||
         check_within("seed", given.seed, 0, INT64_MAX, problem) ||
         check_within("permutations", given.permutations, 0, PERMUTATIONS_MOST, problem) ||
-        check_within("folds", given.folds, 2, FOLDS_MOST, problem) ||
+        check_within("folds", plan->method.folds, 2, FOLDS_MOST, problem) ||
         check_within("runs", given.runs, 1, RUNS_MOST, problem) ||
         check_within("population", given.population, 2, POPULATION_MOST, problem) ||
         check_within("generations", given.generations, 1, GENERATIONS_MOST, problem) ||
@@ -146,6 +149,15 @@ int plan_read(struct plan *plan, struct problem *problem)
     return 0;
 }
 
+/* Pairs that share trials hold less than their number suggests. Testing on a third of the people
+ * would then leave too little to learn from, and understate the saved model. */
+void plan_suit(struct plan *plan, const struct preferences *data)
+{
+    if (given.folds == UNSET && plan->method.learner == LEARNER_LOGISTIC &&
+        pairs_design_effect(data) > 1)
+        plan->method.test_folds = LINKED_TEST_FOLDS;
+}
+
 json_t *plan_json(const struct plan *plan)
 {
     const struct method *method = &plan->method;
@@ -155,6 +167,7 @@ json_t *plan_json(const struct plan *plan)
         selection_names[method->selection], "criterion", criterion_names[method->criterion],
         "folds", method->folds, "runs", method->runs, "permutations",
         (json_int_t)plan->permutations, "products", plan->products, "relative", source.relative);
+    json_object_set_new(settings, "test_folds", json_integer(method_test_folds(method)));
     json_object_set_new(settings, "camera_weights",
                         json_string(method->camera_first ? "alone" : "joint"));
     if (method->learner == LEARNER_EVOLVE) {

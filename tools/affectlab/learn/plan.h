@@ -17,4 +17,6 @@ extern struct poptOption plan_options[];
 
 /* Sets all but `compares`. A failure is a misuse of the options. */
 int plan_read(struct plan *plan, struct problem *problem);
+/* Settles the defaults that depend on the data. Call it for each state. */
+void plan_suit(struct plan *plan, const struct preferences *data);
 json_t *plan_json(const struct plan *plan);

@@ -124,6 +124,8 @@ static int prepare_states(struct run *run, struct problem *problem)
         else
             run->outcomes[run->count++] = outcome;
     }
+    for (size_t i = 0; i < run->count; i++)
+        plan_suit(&run->plan, &run->outcomes[i].dataset.preferences);
     const char *state;
     json_t *reason;
     json_object_foreach (run->skipped, state, reason) {

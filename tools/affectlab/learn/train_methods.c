@@ -132,7 +132,7 @@ void train_methods(struct report *report, const struct plan *plan, const struct 
             "Accuracy is from nested cross-validation in up to %d folds of whole participants%s, "
             "with scaling, selection and fitting repeated inside each fold; a tie counts as a "
             "half. Its interval is Wilson's, widened for the likeness of one participant's pairs. ",
-            plan->method.folds,
+            method_test_folds(&plan->method),
             lone ? " (or, where there was only one, of pairs that share no trial)" : "");
     if (plan->permutations)
         describe_permutations(text, plan, outcomes, count);
