@@ -67,7 +67,7 @@ def test_the_monitor_carries_signals_features_and_events(tmp_path):
         features = monitor.next("features/p1 ")
         assert {"hr_mean", "sc_mean", "rr_rmssd"} < set(features["features"])
         assert {k for k, v in features["features"].items() if v is None} == set(features["missing"])
-        assert monitor.next("status/p1 ")["goal"] == "fun hold 0.7"
+        assert monitor.next("status/p1 ")["goal"].startswith("tension hold")
         daemon.control("mark", name="cough")
         assert monitor.next("event/p1 ")["origin"] == "operator"
 

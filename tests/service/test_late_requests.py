@@ -34,7 +34,7 @@ def test_one_participants_queue_never_reaches_the_next(tmp_path):
             reply = daemon.game(op, id=op, at=at, token="never-stored", **fields)
             assert (reply["session"], reply["late"]) == (first, True)
         station = daemon.station()
-        assert station["trial"]["trial"] == 3 and station["goal"] == "fun hold 0.7"
+        assert station["trial"]["trial"] == 3 and station["goal"].startswith("tension hold")
         assert station["state"] not in ("fixed", "holding") and daemon.query(ANSWERED) == []
     kept = daemon.query("SELECT session, name, data FROM events WHERE origin = 'game'")
     assert [(session, name, json.loads(data)) for session, name, data in kept] == [

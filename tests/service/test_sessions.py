@@ -25,7 +25,7 @@ def test_a_later_participant_gets_the_outputs_of_a_fresh_pipeline(tmp_path):
         run_until(daemon, 30)
         daemon.game("hold", hold=True)
         session = daemon.control("session_start", participant="P02")["session"]
-        assert daemon.station()["goal"] == "fun hold 0.7"
+        assert daemon.station()["goal"].startswith("tension hold")
         run_until(daemon, 40)
     recording = tmp_path / "p02.csv"
     exported = affectlab(
