@@ -146,7 +146,9 @@ static void reconnect(struct port_source *sensor, const char *gap_reason, struct
 
 static void lose(struct port_source *sensor)
 {
-    reconnect(sensor, "unplugged", &(struct problem){"the sensor was unplugged"}, AFTER_HANG_UP_S);
+    struct problem why;
+    const char *reason = port_explain_loss(sensor->opening.port, sensor->path, &why);
+    reconnect(sensor, reason, &why, AFTER_HANG_UP_S);
     decoder_sever(sensor->decoder);
 }
 
