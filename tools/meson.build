@@ -9,7 +9,8 @@ tool = declare_dependency(dependencies: tool_deps,
 affectlab_sources = []
 affectlab_deps = [tool, analysis]
 affectlab_commands = []
-foreach subject : ['input', 'signals', 'steering', 'devices', 'data', 'import', 'learn', 'study', 'cluster']
+foreach subject : ['input', 'signals', 'steering', 'devices', 'data', 'import', 'export',
+  'report', 'learn', 'study', 'cluster']
   subdir('affectlab' / subject)
 endforeach
 

@@ -382,8 +382,8 @@ static int read_head(struct recording *recording, const char *path, struct probl
     return check_period(recording, path, problem);
 }
 
-struct recording *recording_open_as(const char *path, const struct recording_options *options,
-                                    struct problem *problem)
+struct recording *recording_open(const char *path, const struct recording_options *options,
+                                 struct problem *problem)
 {
     struct recording *recording = allocate(1, sizeof *recording);
     if (options)
@@ -418,8 +418,7 @@ const char *recording_column(const struct recording *recording, enum channel cha
                : NULL;
 }
 
-int recording_next_row(struct recording *recording, struct recording_row *row,
-                       struct problem *problem)
+int recording_next(struct recording *recording, struct recording_row *row, struct problem *problem)
 {
     if (recording->given == recording->ready) {
         for (size_t i = 0; i < recording->given; i++)

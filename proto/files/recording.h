@@ -30,8 +30,8 @@ struct recording_row {
 
 /* Reads the header and the first rows, and refuses times that cannot be seconds. `options` may be
  * NULL; its texts must outlast the recording. */
-struct recording *recording_open_as(const char *path, const struct recording_options *options,
-                                    struct problem *problem);
+struct recording *recording_open(const char *path, const struct recording_options *options,
+                                 struct problem *problem);
 /* NULL is allowed. */
 void recording_close(struct recording *recording);
 
@@ -39,22 +39,9 @@ void recording_close(struct recording *recording);
 const char *recording_column(const struct recording *recording, enum channel channel);
 /* 1, 0 at the end, or -1. Times keep the file's own zero, and rise: rows that share one are spread
  * up to the next. */
-int recording_next_row(struct recording *recording, struct recording_row *row,
-                       struct problem *problem);
+int recording_next(struct recording *recording, struct recording_row *row, struct problem *problem);
 
 /* `channels` says which columns there are. */
 void recording_write_header(struct table_writer *writer, const bool channels[CHANNEL_COUNT]);
 void recording_write_sample(struct table_writer *writer, const bool channels[CHANNEL_COUNT],
                             const struct sample *sample);
-
-/* With no options, and the sample alone. */
-#define recording_open(path, problem) recording_open_as(path, NULL, problem)
-static inline int recording_next(struct recording *recording, struct sample *sample,
-                                 struct problem *problem)
-{
-    struct recording_row row;
-    int status = recording_next_row(recording, &row, problem);
-    if (status > 0)
-        *sample = row.sample;
-    return status;
-}

@@ -27,10 +27,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     read_table(table_open(path, "time", &problem));
     read_table(table_open_bare(path, ",;\t", &problem));
 
-    struct recording *recording = recording_open_as(path, NULL, &problem);
+    struct recording *recording = recording_open(path, NULL, &problem);
     struct recording_row row;
     double previous = -INFINITY;
-    while (recording && recording_next_row(recording, &row, &problem) > 0) {
+    while (recording && recording_next(recording, &row, &problem) > 0) {
         if (!(row.sample.time >= previous))
             abort();
         previous = row.sample.time;

@@ -214,12 +214,12 @@ def test_the_report_shows_every_part_and_escapes_text(study, tmp_path):
         "Pulse",
         "Heart rate",
         "Signal quality",
-        "Camera height",
+        "Control: height",
         "unplugged",
         "Simulated",
     ):
         assert part in page
-    assert "1: it's a coin" in html.unescape(page)
+    assert "it's a coin (20)" in html.unescape(page)
     assert "<b>é" not in page and "<b>é" in html.unescape(page)
     affectlab("report", "-d", study, "--session", 2, "--from", 100, "--to", 120, cwd=tmp_path)
     assert "unplugged" not in (tmp_path / "session-2.html").read_text()

@@ -15,10 +15,10 @@ static const char *text_file(const char *text)
 /* Returns how many samples it read, or -1. */
 static int read_recording(const char *path, struct sample samples[2], struct problem *problem)
 {
-    struct recording *recording = recording_open_as(path, NULL, problem);
+    struct recording *recording = recording_open(path, NULL, problem);
     int count = 0, status = recording ? 1 : -1;
     struct recording_row row;
-    while (status > 0 && (status = recording_next_row(recording, &row, problem)) > 0)
+    while (status > 0 && (status = recording_next(recording, &row, problem)) > 0)
         samples[count++ % 2] = row.sample;
     recording_close(recording);
     return status < 0 ? -1 : count;

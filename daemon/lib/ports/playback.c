@@ -103,7 +103,7 @@ static int open_file(struct pass *pass, json_t *changes, struct problem *problem
         return problem_set(problem, "%s: not an ordinary file", pass->path);
     if (capture_recognise(pass->path))
         return open_capture(pass, changes, problem);
-    pass->recording = recording_open_as(pass->path, pass->options, problem);
+    pass->recording = recording_open(pass->path, pass->options, problem);
     return pass->recording ? 0 : -1;
 }
 
@@ -132,7 +132,7 @@ static int next_row(struct pass *pass, struct reading *reading, struct gap *gap,
                     struct problem *problem)
 {
     struct recording_row row;
-    int status = recording_next_row(pass->recording, &row, problem);
+    int status = recording_next(pass->recording, &row, problem);
     check_values(pass, status > 0 ? &row.sample : NULL);
     if (status <= 0)
         return status;

@@ -124,6 +124,13 @@ int archive_channels(sqlite3 *database, int64_t session, bool channels[CHANNEL_C
     return 0;
 }
 
+json_t *archive_estimated_states(sqlite3 *database, int64_t session, struct problem *problem)
+{
+    return database_column(database,
+                           "SELECT DISTINCT state FROM estimates WHERE session = ? ORDER BY state",
+                           session_parameter(session), problem);
+}
+
 json_t *archive_control_names(sqlite3 *database, int64_t session, struct problem *problem)
 {
     return database_column(

@@ -30,6 +30,8 @@ int archive_channels(sqlite3 *database, int64_t session, bool channels[CHANNEL_C
                      struct problem *problem);
 /* The names of the controls that the session steered or its game showed, the camera's first. */
 json_t *archive_control_names(sqlite3 *database, int64_t session, struct problem *problem);
+/* The names of the states that it stored estimates of. */
+json_t *archive_estimated_states(sqlite3 *database, int64_t session, struct problem *problem);
 
 #define archive_row database_row
 /* For more rows than memory should hold: a statement with `session` as its first parameter, to

@@ -28,6 +28,7 @@ host_sources += files(
   'trial_windows.c',
   'trials.c',
   'unsaved.c',
+  'view.c',
 )
 host_sources += custom_target(output: 'schema_1.inc',
   input: ['schema/1-core.sql', 'schema/1-forgotten.sql',

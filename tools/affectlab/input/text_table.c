@@ -13,7 +13,7 @@
 static int add_table(const char *path, const struct recording_options *options,
                      struct input_file *input, struct problem *problem)
 {
-    struct recording *recording = recording_open_as(path, options, problem);
+    struct recording *recording = recording_open(path, options, problem);
     if (!recording)
         return -1;
     for (int channel = 0; channel < CHANNEL_COUNT; channel++)
@@ -21,7 +21,7 @@ static int add_table(const char *path, const struct recording_options *options,
             input_describe(input, channel, recording_column(recording, channel));
     struct recording_row row;
     int status;
-    while ((status = recording_next_row(recording, &row, problem)) > 0) {
+    while ((status = recording_next(recording, &row, problem)) > 0) {
         struct spooled_sample next = {row.sample, .arrival = NAN};
         memcpy(next.raw, row.raw, sizeof next.raw);
         if (input_add(input, &next, NULL, problem) != 0 ||

@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "daemon/lib/store/archive.h"
-#include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
-#include "proto/files/recording.h"
+#include "tools/affectlab/input/input.h"
 #include "tools/affectlab/steering/options.h"
 #include "tools/affectlab/steering/verify.h"
 #include "tools/command/command.h"
@@ -128,13 +127,15 @@ static int run_recording(const char *path, struct engine *engine, struct output 
     if (status != EXIT_SUCCESS)
         return status;
     struct problem problem;
-    struct recording *recording = recording_open(path, &problem);
-    if (!recording)
+    if (input_check_options(&problem) != 0)
+        return command_misuse("%s", problem.text);
+    struct input_file *input = input_open(path, &problem);
+    if (!input)
         return command_fail(&problem);
     struct sample sample;
-    while ((status = recording_next(recording, &sample, &problem)) > 0)
+    while (!ferror(stdout) && (status = input_next(input, &sample, &problem)) > 0)
         engine_push(engine, &sample, write_update, output);
-    recording_close(recording);
+    input_close(input);
     return status < 0 ? command_fail(&problem) : EXIT_SUCCESS;
 }
 
@@ -142,13 +143,11 @@ static int run_recording(const char *path, struct engine *engine, struct output 
 static int replay(sqlite3 *database, struct engine *engine, struct output *output,
                   struct problem *problem)
 {
-    json_t *states = database_query(
-        database, "SELECT DISTINCT state FROM estimates WHERE session = ? ORDER BY state",
-        session_parameter(session), problem);
+    json_t *states = archive_estimated_states(database, session, problem);
     if (!states)
         return -1;
     for (size_t i = 0; i < json_array_size(states); i++)
-        json_object_set_new(output->columns, row_text(json_array_get(states, i), "state"),
+        json_object_set_new(output->columns, json_string_value(json_array_get(states, i)),
                             json_true());
     json_decref(states);
     return archive_replay(database, session, engine, write_update, output, problem);
@@ -222,6 +221,7 @@ static const struct poptOption options[] = {
     {"verify", 0, POPT_ARG_NONE, &verifies, 0, "check that it gives the stored outputs"},
     {"json", 0, POPT_ARG_NONE, &prints_json, 0, "print that check as JSON"},
     {NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)steering_options, 0, "Steering:"},
+    RECORDING_OPTIONS,
     POPT_TABLEEND,
 };
 

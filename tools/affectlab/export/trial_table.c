@@ -1,8 +1,8 @@
 /* One row per trial. */
 #include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
-#include "tools/affectlab/data/exports/exports.h"
 #include "tools/affectlab/data/selection.h"
+#include "tools/affectlab/export/exports.h"
 
 int export_load_trials(struct export *export, struct problem *problem)
 {

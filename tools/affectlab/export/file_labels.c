@@ -1,4 +1,4 @@
-#include "tools/affectlab/data/output.h"
+#include "tools/affectlab/export/file_labels.h"
 
 #include <ctype.h>
 #include <stdbool.h>

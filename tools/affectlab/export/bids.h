@@ -1,7 +1,7 @@
 /* What the two halves of the BIDS export share. */
 #pragma once
 
-#include "tools/affectlab/data/exports/exports.h"
+#include "tools/affectlab/export/exports.h"
 
 /* Writes one session's files into `folder`, each named `stem` and a suffix. */
 int bids_write_session(sqlite3 *database, const json_t *session, const char *folder,

@@ -6,8 +6,8 @@
 #include "daemon/lib/store/export_rows.h"
 #include "model/base/memory.h"
 #include "model/signal/grid.h"
-#include "tools/affectlab/data/exports/bids.h"
-#include "tools/affectlab/data/output.h"
+#include "tools/affectlab/export/bids.h"
+#include "tools/affectlab/export/file_labels.h"
 
 #define CONTROLS_RATE_HZ 4
 /* Lost samples take up rows too, so one wild time could fill a disk. */

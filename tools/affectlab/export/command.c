@@ -4,8 +4,8 @@
 #include "daemon/lib/store/blinding.h"
 #include "model/base/memory.h"
 #include "proto/files/output.h"
-#include "tools/affectlab/data/exports/exports.h"
 #include "tools/affectlab/data/selection.h"
+#include "tools/affectlab/export/exports.h"
 
 enum {
     EXPORT_CSV,

@@ -6,8 +6,8 @@
 
 #include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
-#include "tools/affectlab/data/exports/exports.h"
-#include "tools/affectlab/data/output.h"
+#include "tools/affectlab/export/exports.h"
+#include "tools/affectlab/export/file_labels.h"
 #include "tools/command/command.h"
 
 struct plt {

@@ -4,9 +4,9 @@
 
 #include "daemon/lib/store/export_rows.h"
 #include "model/base/memory.h"
-#include "tools/affectlab/data/exports/exports.h"
-#include "tools/affectlab/data/output.h"
 #include "tools/affectlab/data/selection.h"
+#include "tools/affectlab/export/exports.h"
+#include "tools/affectlab/export/file_labels.h"
 
 void export_put_names(struct table_writer *writer, sqlite3_stmt *rows, int first)
 {

@@ -1,5 +1,5 @@
 /* A BIDS data set: its own files, and a folder for each participant and session. */
-#include "tools/affectlab/data/exports/bids.h"
+#include "tools/affectlab/export/bids.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -10,7 +10,7 @@
 #include "daemon/lib/os/places.h"
 #include "daemon/lib/store/archive.h"
 #include "model/base/memory.h"
-#include "tools/affectlab/data/output.h"
+#include "tools/affectlab/export/file_labels.h"
 #include "tools/command/command.h"
 
 #define BIDS_VERSION "1.9.0"
