@@ -2,7 +2,7 @@
 wire_source = files('c/system_linux.c', 'c/wire.c')
 
 libaffect_sources = wire_source + files('c/camera.c', 'c/client.c', 'c/conversation.c',
-  'c/message.c', 'c/queue.c', 'c/requests.c')
+  'c/link.c', 'c/message.c', 'c/queue.c', 'c/requests.c')
 libaffect = shared_library('affect', libaffect_sources,
   dependencies: [jansson, threads, maths],
   gnu_symbol_visibility: 'hidden', version: '1.1.0', soversion: '1', install: true)

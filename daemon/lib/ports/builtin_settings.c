@@ -13,12 +13,6 @@
 #define SPEED_LEAST 0.01
 #define SPEED_MOST 1e6
 
-double source_speed(const struct source_settings *settings)
-{
-    const char *text = source_text(settings, "speed");
-    return strcasecmp(text, "max") == 0 ? INFINITY : strtod(text, NULL);
-}
-
 static int check_speed(const struct source_settings *settings, struct section *section,
                        struct problem *problem)
 {

@@ -416,25 +416,3 @@ bool source_settings_equal(const struct source_settings *a, const struct source_
         equal = same_sensor(source_settings_sensor(a, i), source_settings_sensor(b, i));
     return equal;
 }
-
-double source_number(const struct source_settings *settings, const char *key)
-{
-    return json_measure_value(json_object_get(settings->values, key));
-}
-
-const char *source_text(const struct source_settings *settings, const char *key)
-{
-    return json_string_value(json_object_get(settings->values, key));
-}
-
-struct port_settings source_port_settings(const struct source_settings *settings)
-{
-    struct port_settings port = {
-        .baud = (int)source_number(settings, "baud"),
-        .transport = (enum transport)source_number(settings, "transport"),
-        .framing = (enum framing)source_number(settings, "framing"),
-    };
-    const char *format = settings->plugin->format;
-    snprintf(port.format, sizeof port.format, "%s", format ? format : "8N1");
-    return port;
-}

@@ -94,6 +94,8 @@ struct affect {
 bool client_wait(struct affect *client, double deadline);
 /* False if the client is closing. */
 bool client_sleep(struct affect *client, double seconds);
+/* False if its thread could not start. */
+bool link_start(struct link *link, int port);
 void link_set_connected(struct link *link);
 
 void camera_serve(struct link *link);
