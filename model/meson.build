@@ -6,7 +6,8 @@ analysis_sources = []
 analysis_deps = []
 
 foreach subject : ['base', 'clock', 'signal', 'features', 'estimate', 'control', 'engine', 'sim',
-                   'analysis/cluster', 'analysis/effects', 'analysis/learn', 'analysis/study']
+                   'analysis/cluster', 'analysis/effects', 'analysis/events',
+                   'analysis/learn', 'analysis/study']
   subdir(subject)
 endforeach
 

@@ -1,2 +1,2 @@
-affectd_sources += files('operations.c', 'records.c', 'service.c')
+affectd_sources += files('operations.c', 'service.c')
 services += 'affect'

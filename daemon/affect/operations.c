@@ -1,8 +1,9 @@
 /* The requests in docs/clusters.md. */
 #include <math.h>
 
-#include "daemon/affect/records.h"
 #include "daemon/affect/service.h"
+#include "daemon/lib/store/affect_rows.h"
+#include "proto/change/tracker.h"
 #include "proto/files/cluster_describe.h"
 #include "proto/json/fields.h"
 
@@ -26,17 +27,9 @@ static const struct clusters *visible_clusters(struct request *request)
     const struct affect_station *state = request_service(request);
     if (!may_see(request))
         return NULL;
-    if (!state->tracker.clusters)
+    if (!affect_tracker(state)->clusters)
         request_fail(request, "conflict", "this station has no cluster file: set 'clusters'");
-    return state->tracker.clusters;
-}
-
-static int read_feeling(const json_t *body, double feeling[AFFECT_COUNT], struct problem *problem)
-{
-    for (int axis = 0; axis < AFFECT_COUNT; axis++)
-        if (field_number(body, affect_names[axis], -1, 1, &feeling[axis], problem))
-            return -1;
-    return 0;
+    return affect_tracker(state)->clusters;
 }
 
 static void affect(struct request *request)
@@ -52,8 +45,8 @@ static void membership(struct request *request)
     if (!clusters)
         return;
     json_t *reply = json_pack("{si sb si so}", "clusters", (int)clusters->count, "clear",
-                              clusters->clear, "reactions", (int)state->tracker.reactions,
-                              "dropped", describe_dropped(state->tracker.outcomes));
+                              clusters->clear, "reactions", (int)affect_tracker(state)->reactions,
+                              "dropped", describe_dropped(affect_tracker(state)->outcomes));
     json_object_update_new(reply, affect_describe_membership(state));
     request_succeed(request, reply);
 }
@@ -64,9 +57,9 @@ static void predict(struct request *request)
     const struct clusters *clusters = visible_clusters(request);
     if (!clusters)
         return;
-    const struct tracker *tracker = &state->tracker;
+    const struct tracker *tracker = affect_tracker(state);
     struct point now = point_empty(0);
-    if (!isnan(state->feeling.time))
+    if (affect_is_fresh(state))
         affect_of_window(&tracker->calibration, tracker_newest(tracker), 1, clusters->plan.proxy,
                          &now);
     double feeling[AFFECT_COUNT] = {now.value[AFFECT_AROUSAL], now.value[AFFECT_VALENCE]};
@@ -76,7 +69,7 @@ static void predict(struct request *request)
     int event = -1;
     if (!field_require(body, "event", &problem) &&
         !field_text(body, "event", EVENT_NAME_MOST_BYTES, &name, &problem) &&
-        !read_feeling(body, feeling, &problem))
+        !feeling_from_json(body, feeling, &problem))
         event = clusters_choose_event(clusters, name, &problem);
     if (event < 0) {
         request_refuse(request, &problem);
@@ -96,7 +89,7 @@ static void predict(struct request *request)
 static int read_rating(const json_t *body, struct rating *rating, double *seconds,
                        struct problem *problem)
 {
-    if (read_feeling(body, rating->felt, problem) ||
+    if (feeling_from_json(body, rating->felt, problem) ||
         field_number(body, "seconds", 1, TRACKER_RECENT_S, seconds, problem))
         return -1;
     if (isnan(rating->felt[AFFECT_AROUSAL]) && isnan(rating->felt[AFFECT_VALENCE]))
@@ -107,7 +100,7 @@ static int read_rating(const json_t *body, struct rating *rating, double *second
 static void calibrate(struct request *request)
 {
     struct affect_station *state = request_service(request);
-    struct tracker *tracker = &state->tracker;
+    const struct tracker *tracker = affect_tracker(state);
     struct rating rating = {{NAN, NAN}};
     struct problem problem;
     double seconds = RATED_DEFAULT_S, end = request_time(request);
@@ -115,13 +108,15 @@ static void calibrate(struct request *request)
         request_refuse(request, &problem);
         return;
     }
-    if (!rating_measure(&rating, tracker->recent, tracker->recent_count, end - seconds, end)) {
-        request_fail(request, "conflict", "there was no good signal in those %g s", seconds);
+    json_t *value = json_pack("{so so sf sf}", "arousal", json_measure(rating.felt[AFFECT_AROUSAL]),
+                              "valence", json_measure(rating.felt[AFFECT_VALENCE]), "start",
+                              end - seconds, "end", end);
+    if (station_change(state->station, "rating", value,
+                       request_from_operator(request) ? "operator" : "game", &problem)) {
+        request_fail(request, "conflict", "%s", problem.text);
         return;
     }
-    tracker_rate(tracker, &rating);
-    record_rating(state, end - seconds, end, &rating);
-    record_calibration(state, end);
+    affect_rows_add_rating(&state->station->session.rows, end - seconds, end, tracker);
     json_t *fitted = json_array();
     for (int level = 0; level < LEVEL_COUNT; level++)
         if (tracker->calibration.scale[level].rated)

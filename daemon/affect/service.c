@@ -3,149 +3,133 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "daemon/affect/records.h"
+#include "daemon/lib/os/log.h"
+#include "daemon/lib/store/affect_rows.h"
 #include "model/base/memory.h"
-#include "proto/files/cluster_describe.h"
+#include "proto/change/tracker.h"
 #include "proto/files/cluster_file.h"
 #include "proto/json/fields.h"
+#include "proto/json/file.h"
 
 #define STALE_AFTER_S 3.0
 
+/* The file is written out again, so that its participants' names are not stored with a session. */
 static int load(const struct station_config *config, void **settings, struct problem *problem)
 {
     if (!config->clusters_path)
         return 0;
-    struct clusters *clusters = clusters_load(config->clusters_path, problem);
-    const char *foreign = clusters ? clusters_read_affect(clusters) : NULL;
-    if (foreign)
-        problem_set(problem,
-                    "%s: a station measures arousal and valence from -1 to 1, and not the '%s' "
-                    "that these clusters were made from",
-                    config->clusters_path, foreign);
-    if (!clusters || foreign) {
-        clusters_free(clusters);
+    json_t *file = json_file_read(config->clusters_path, CLUSTER_FILE_MOST_BYTES, problem);
+    struct clusters *clusters = file ? live_clusters_from_json(file, problem) : NULL;
+    if (file && !clusters)
+        problem_prefix(problem, "%s: ", config->clusters_path);
+    json_decref(file);
+    if (!clusters)
         return section_blame(config->section, "clusters", problem);
-    }
-    *settings = clusters;
+    *settings = clusters_to_json(clusters);
+    clusters_free(clusters);
     return 0;
 }
 
 static void unload(void *settings)
 {
-    clusters_free(settings);
+    json_decref(settings);
 }
 
-/* NULL for no signal. */
-static void feel(struct affect_station *state, const struct point *levels)
+const struct tracker *affect_tracker(const struct affect_station *state)
 {
-    state->feeling = levels ? affect_of(&state->tracker.calibration, levels) : point_empty(NAN);
-    state->proxy = !levels || valence_is_proxy(levels);
+    return engine_latest(state->station->session.engine)->tracker;
+}
+
+bool affect_is_fresh(const struct affect_station *state)
+{
+    return station_now(state->station) - affect_tracker(state)->feeling.time < STALE_AFTER_S;
+}
+
+static void share(struct affect_station *state, bool fresh)
+{
+    const struct tracker *tracker = affect_tracker(state);
+    struct publisher *publisher = &state->station->publisher;
     for (int axis = 0; axis < AFFECT_COUNT; axis++)
-        publisher_share(&state->station->publisher,
-                        (struct shared_number){affect_names[axis], state->feeling.value[axis]});
-    publisher_share(&state->station->publisher,
-                    (struct shared_number){"valence_is_proxy", state->proxy, .is_flag = true});
+        publisher_share(publisher, (struct shared_number){affect_names[axis],
+                                                          fresh ? tracker->feeling.value[axis] : NAN});
+    publisher_share(publisher, (struct shared_number){"valence_is_proxy", !fresh || tracker->proxy,
+                                                      .is_flag = true});
 }
 
-static void restart_time(struct affect_station *state)
+/* Takes over `value`. */
+static void change(struct affect_station *state, const char *kind, json_t *value, const char *origin)
 {
-    state->meter = (struct meter){0};
-    state->stored = calibration_empty();
-    tracker_restart_time(&state->tracker);
-    feel(state, NULL);
+    struct problem problem;
+    if (station_change(state->station, kind, value, origin, &problem))
+        log_warning("%s: %s: %s", state->station->name, kind, problem.text);
+}
+
+static void give_clusters(struct affect_station *state)
+{
+    change(state, "clusters", state->clusters ? json_incref((json_t *)state->clusters) : json_null(),
+           "config");
+}
+
+static void session(void *context)
+{
+    struct affect_station *state = context;
+    struct session *current = &state->station->session;
+    if (state->clusters && !affect_tracker(state)->clusters)
+        give_clusters(state);
+    if (current->history)
+        change(state, "history", current->history, "resume");
+    current->history = NULL;
+    share(state, false);
 }
 
 static void *create(struct station *station, const void *settings, sqlite3 *database)
 {
     struct affect_station *state = allocate(1, sizeof *state);
-    state->station = station;
-    tracker_start(&state->tracker, settings);
-    restart_time(state);
-    if (station->session.previous)
-        records_restore(state, database);
+    *state = (struct affect_station){station, settings};
+    struct session *current = &station->session;
+    struct problem problem;
+    json_decref(current->history);
+    current->history = current->previous ? affect_history(database, current->previous, &problem) : NULL;
+    if (current->previous && !current->history)
+        log_warning("%s: the player's scale and cluster start afresh: %s", station->name, problem.text);
+    session(state);
     return state;
 }
 
 static void reload(void *context, const void *settings)
 {
     struct affect_station *state = context;
-    tracker_use(&state->tracker, settings);
-}
-
-static void destroy(void *context)
-{
-    struct affect_station *state = context;
-    tracker_release(&state->tracker);
-    free(state);
-}
-
-static void session(void *context)
-{
-    struct affect_station *state = context;
-    if (!state->station->session.previous) {
-        tracker_release(&state->tracker);
-        tracker_start(&state->tracker, state->tracker.clusters);
-    }
-    restart_time(state);
-}
-
-static void sample(void *context, const struct sample *device_sample)
-{
-    struct affect_station *state = context;
-    meter_sample(&state->meter, device_sample);
-}
-
-static void read_reactions(struct affect_station *state, double now)
-{
-    const struct reaction *reaction;
-    while ((reaction = tracker_next_reaction(&state->tracker, now))) {
-        tracker_place(&state->tracker);
-        record_reaction(state, reaction);
-    }
+    bool same = state->clusters == settings || json_equal(state->clusters, settings);
+    state->clusters = settings;
+    if (!same)
+        give_clusters(state);
 }
 
 static void update(void *context, const struct update *latest)
 {
-    struct affect_station *state = context;
-    struct point levels;
-    if (meter_update(&state->meter, latest->body, &levels)) {
-        tracker_levels(&state->tracker, &levels);
-        feel(state, &levels);
-    }
-    if (latest->body->new_second) {
-        record_calibration(state, latest->time);
-        record_feeling(state, latest->time);
-        read_reactions(state, latest->time);
-    }
-}
-
-static void event(void *context, const struct event *happened)
-{
-    struct affect_station *state = context;
-    if (event_is_stimulus(happened->name, happened->origin))
-        tracker_event(&state->tracker, happened->time, happened->name);
+    if (latest->levels)
+        share(context, true);
 }
 
 static void tick(void *context)
 {
-    struct affect_station *state = context;
-    double now = station_now(state->station);
-    if (now - state->feeling.time < STALE_AFTER_S)
-        return;
-    feel(state, NULL);
-    read_reactions(state, now);
+    if (!affect_is_fresh(context))
+        share(context, false);
 }
 
 json_t *affect_describe_feeling(const struct affect_station *state)
 {
-    const float *value = state->feeling.value;
-    return json_pack("{so so sb}", "arousal", json_measure(value[AFFECT_AROUSAL]), "valence",
-                     json_measure(value[AFFECT_VALENCE]), "valence_is_proxy", state->proxy);
+    const struct tracker *tracker = affect_tracker(state);
+    bool fresh = affect_is_fresh(state);
+    struct point feeling = fresh ? tracker->feeling : point_empty(NAN);
+    return json_pack("{so so sb}", "arousal", json_measure(feeling.value[AFFECT_AROUSAL]), "valence",
+                     json_measure(feeling.value[AFFECT_VALENCE]), "valence_is_proxy",
+                     !fresh || tracker->proxy);
 }
 
 json_t *affect_describe_membership(const struct affect_station *state)
 {
-    const struct tracker *tracker = &state->tracker;
+    const struct tracker *tracker = affect_tracker(state);
     if (!tracker->reactions)
         return json_pack("{sn sn}", "membership", "cluster");
     return json_pack("{so si}", "membership",
@@ -165,11 +149,9 @@ const struct service affect_service = {
     .unload = unload,
     .create = create,
     .reload = reload,
-    .destroy = destroy,
+    .destroy = free,
     .session = session,
-    .sample = sample,
     .update = update,
-    .event = event,
     .tick = tick,
     .describe = describe,
     .operations = affect_operations,

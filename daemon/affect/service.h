@@ -1,4 +1,5 @@
-/* Arousal, valence and cluster membership of a station's player. */
+/* Arousal, valence and cluster membership of a station's player. The engine works them out; this
+ * gives it the cluster file, and shows them to clients. */
 #pragma once
 
 #include "daemon/requests/request.h"
@@ -10,13 +11,12 @@ extern const struct operation affect_operations[];
 
 struct affect_station {
     struct station *station;
-    struct meter meter;
-    struct tracker tracker;
-    struct point feeling; /* missing while there is no signal */
-    bool proxy;
-    struct calibration stored; /* as last written */
+    const json_t *clusters; /* the value of a `clusters` change; or NULL */
 };
 
+const struct tracker *affect_tracker(const struct affect_station *state);
+/* False once no signal has come for a few seconds. */
+bool affect_is_fresh(const struct affect_station *state);
 /* arousal, valence and valence_is_proxy. */
 json_t *affect_describe_feeling(const struct affect_station *state);
 /* membership and cluster, which are null before the first reaction. */

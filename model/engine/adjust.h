@@ -16,4 +16,5 @@ void engine_restart_goals(struct engine *engine);
 struct rig *engine_rig(struct engine *engine);
 struct prober *engine_prober(struct engine *engine);
 struct game_inputs *engine_game_inputs(struct engine *engine);
+struct tracker *engine_tracker(struct engine *engine);
 void engine_refresh(struct engine *engine);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/engine/adjust.h"
+#include "model/estimate/tracker.h"
 
 /* Tension is there within seconds, a step away from its set-point. So that the controls do not
  * start with a jump, its pull grows over this long. */
@@ -13,6 +14,7 @@
 /* The first is the one that updates carry. */
 struct windows {
     struct feature_set sets[1 + MODEL_WINDOWS_MOST];
+    bool needed[1 + MODEL_WINDOWS_MOST]; /* by a model */
     size_t count;
 };
 
@@ -37,6 +39,9 @@ struct engine {
     struct estimator estimators[MODELS_MOST]; /* of the models that are not left out */
     struct estimate estimates[MODELS_MOST];
     struct windows windows;
+    bool skips_features;
+    struct tracker tracker;
+    struct calibration announced_scale;
     engine_listener *listener;
     void *context;
 };
@@ -153,6 +158,21 @@ static void move_camera(struct engine *engine)
     engine->update.camera = rig->camera;
 }
 
+static void track(struct engine *engine, const struct body_update *body)
+{
+    struct tracker *tracker = &engine->tracker;
+    struct point levels;
+    bool new_levels = meter_update(&tracker->meter, body, &levels);
+    if (new_levels)
+        tracker_levels(tracker, &levels);
+    engine->update.levels = new_levels ? tracker_newest(tracker) : NULL;
+    engine->update.new_scale = body->new_second && calibration_moved(&engine->announced_scale, &tracker->calibration);
+    if (engine->update.new_scale)
+        engine->announced_scale = tracker->calibration;
+    /* Not in the step that describes the windows, which is the longest already. */
+    engine->update.reaction = body->new_second ? NULL : tracker_next_reaction(tracker, body->sample.time);
+}
+
 static void on_body_update(void *context, const struct body_update *body)
 {
     struct engine *engine = context;
@@ -170,13 +190,14 @@ static void on_body_update(void *context, const struct body_update *body)
     engine->body_update = *body;
     update->time = body->sample.time;
     update->body = &engine->body_update;
-    update->features = engine->windows.sets;
+    update->features = engine->skips_features ? NULL : engine->windows.sets;
+    track(engine, body);
 
     for (size_t i = 0; i < engine->windows.count; i++) {
         struct feature_set *set = &engine->windows.sets[i];
-        if (first || body->new_second)
+        if ((first || body->new_second) && (engine->windows.needed[i] || !engine->skips_features))
             body_features(engine->body, set->window_s, set);
-        else if (body->new_moment)
+        else if (first || body->new_moment)
             body_moment_features(engine->body, set);
     }
     if (news) {
@@ -197,6 +218,7 @@ void engine_push(struct engine *engine, const struct sample *sample, engine_list
 {
     engine->listener = listener;
     engine->context = context;
+    meter_sample(&engine->tracker.meter, sample);
     body_push(engine->body, sample, on_body_update, engine);
 }
 
@@ -217,10 +239,20 @@ static const struct feature_set *use_window(struct engine *engine, const struct 
         return known;
     struct feature_set *set = &engine->windows.sets[engine->windows.count++];
     known = find_window(old, window_s);
+    if (known && engine->skips_features && !old->needed[known - old->sets])
+        known = NULL;
     *set = known ? *known : (struct feature_set){.window_s = window_s};
     if (!known && engine->update.body)
         body_features(engine->body, window_s, set);
     return set;
+}
+
+static bool needs_window(const struct perceptron *model)
+{
+    for (size_t i = 0; i < model->input_count; i++)
+        if (model->inputs[i].feature != NO_FEATURE && model->inputs[i].feature < WINDOW_FEATURE_COUNT)
+            return true;
+    return false;
 }
 
 static void attach_models(struct engine *engine)
@@ -229,6 +261,7 @@ static void attach_models(struct engine *engine)
     struct windows old = engine->windows;
     double forced_s = setup->tuning.window_s;
     engine->windows.count = 0;
+    memset(engine->windows.needed, 0, sizeof engine->windows.needed);
     use_window(engine, &old, forced_s ? forced_s : WINDOW_DEFAULT_S);
 
     size_t count = 0;
@@ -243,6 +276,7 @@ static void attach_models(struct engine *engine)
             engine->directed = engine->tension;
         engine->estimators[count] = (struct estimator){
             model, use_window(engine, &old, forced_s ? forced_s : model->window_s)};
+        engine->windows.needed[engine->estimators[count].features - engine->windows.sets] |= needs_window(model);
         engine->estimates[count] = (struct estimate){.target = NAN};
         memcpy(engine->estimates[count++].state, model->state, NAME_SIZE);
     }
@@ -312,7 +346,8 @@ int engine_set_up(struct engine *engine, const struct setup *setup, struct probl
         return -1;
     if (!same_controls && engine->rig.mode == RIG_TRACK)
         return problem_set(problem, "the controls cannot be changed while a track plays");
-    body_keep(engine->body, longest_window_s(setup));
+    if (!body_keep(engine->body, longest_window_s(setup)))
+        return problem_set(problem, "out of memory");
     size_t kept = same_controls ? engine->setup.goals.count : 0;
     if (!same_goals(&setup->goals, &engine->setup.goals))
         engine_restart_goals(engine);
@@ -334,6 +369,9 @@ struct engine *engine_create(void)
         return NULL;
     engine->update.estimates = engine->estimates;
     engine->update.game = &engine->game;
+    engine->update.tracker = &engine->tracker;
+    tracker_start(&engine->tracker);
+    engine->announced_scale = calibration_empty();
     engine->update.prober = &engine->prober;
     prober_seed(&engine->prober, 0);
     engine->body = body_create();
@@ -352,6 +390,7 @@ void engine_destroy(struct engine *engine)
     for (size_t i = 0; i < engine->setup.model_count; i++)
         perceptron_destroy(engine->setup.models[i]);
     rig_free(&engine->rig);
+    tracker_release(&engine->tracker);
     body_destroy(engine->body);
     free(engine);
 }
@@ -370,6 +409,16 @@ void engine_restart_goals(struct engine *engine)
 struct prober *engine_prober(struct engine *engine)
 {
     return &engine->prober;
+}
+
+void engine_skip_features(struct engine *engine)
+{
+    engine->skips_features = true;
+}
+
+struct tracker *engine_tracker(struct engine *engine)
+{
+    return &engine->tracker;
 }
 
 struct game_inputs *engine_game_inputs(struct engine *engine)

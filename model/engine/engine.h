@@ -14,6 +14,11 @@
 /* Rises with each release whose engine gives other numbers for the same inputs. */
 #define ENGINE_REVISION 2
 
+/* See model/estimate/tracker.h. */
+struct tracker;
+struct point;
+struct reaction;
+
 /* Pointers hold until the engine is next pushed or changed. */
 struct update {
     double time;
@@ -24,6 +29,10 @@ struct update {
     struct camera camera;
     const struct estimate *estimates;
     size_t estimate_count;
+    const struct tracker *tracker;   /* fuzzy arousal and valence in `feeling`, and the player's cluster */
+    const struct point *levels;      /* at 4 Hz, the new ones behind that feeling; else NULL */
+    const struct reaction *reaction; /* one that has just been read; or NULL */
+    bool new_scale; /* the tracker's has moved since this was last set */
     const struct game_inputs *game; /* the numbers that are fresh */
     const struct prober *prober;
 };
@@ -35,6 +44,10 @@ typedef void engine_listener(void *context, const struct update *update);
  * run out. */
 struct engine *engine_create(void);
 void engine_destroy(struct engine *engine);
+
+/* For a host that does not read the updates' `features`, which become NULL: only the windows that
+ * models need are then described. */
+void engine_skip_features(struct engine *engine);
 
 /* As body_push. Allocates nothing. */
 void engine_push(struct engine *engine, const struct sample *sample, engine_listener *listener,

@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/base/memory.h"
 #include "model/base/names.h"
-#include "model/base/quantile.h"
 
 #define LANES 8
 
@@ -40,13 +38,16 @@ static int by_text(const void *first, const void *second)
     return strcmp(*(const char *const *)first, *(const char *const *)second);
 }
 
-void clusters_name_events(struct clusters *clusters, const char **names, size_t count)
+bool clusters_name_events(struct clusters *clusters, const char **names, size_t count)
 {
     qsort(names, count, sizeof *names, by_text);
+    if (!(clusters->events = calloc(count + 1, sizeof *clusters->events)))
+        return false;
     clusters->event_count = count;
-    clusters->events = allocate(count + 1, sizeof *clusters->events);
     for (size_t e = 0; e < count; e++)
-        clusters->events[e].name = text_copy(names[e]);
+        if (!(clusters->events[e].name = strdup(names[e])))
+            return false;
+    return true;
 }
 
 static int by_name(const void *name, const void *event)
@@ -72,93 +73,16 @@ const char *clusters_read_affect(struct clusters *clusters)
     return NULL;
 }
 
-static int by_event_and_player(const void *first, const void *second)
-{
-    const struct reaction *a = *(const struct reaction *const *)first;
-    const struct reaction *b = *(const struct reaction *const *)second;
-    if (a->event != b->event)
-        return a->event < b->event ? -1 : 1;
-    if (a->player != b->player)
-        return a->player < b->player ? -1 : 1;
-    return (a > b) - (a < b);
-}
-
-static size_t run_of_event(const struct reaction **items, size_t count, size_t event)
-{
-    size_t length = 0;
-    while (length < count && items[length]->event == event)
-        length++;
-    return length;
-}
-
-/* Those of one event's reactions that have the dimension, copied to `scratch`. */
-static struct observations observe(const struct clusters *clusters, size_t event, int dimension,
-                                   const struct reaction **items, size_t count,
-                                   const struct reaction **scratch)
+struct observations clusters_observe(const struct clusters *clusters, size_t event, int dimension,
+                                     const struct reaction *const *items, size_t count,
+                                     const struct reaction **scratch)
 {
     struct observations seen = {scratch, 0, dimension, clusters->plan.dimension_count,
                                 clusters->events[event].centre};
     for (size_t i = 0; i < count; i++)
-        if (!isnan(items[i]->change[dimension]))
+        if (items[i]->event == event && !isnan(items[i]->change[dimension]))
             scratch[seen.count++] = items[i];
     return seen;
-}
-
-/* A Latin hypercube over the quantiles of the prior states: surfaces are compared where players
- * were, and not where they would be extrapolated. */
-static void place_probes(struct event_model *event, const struct observations *seen)
-{
-    static const size_t stride[DIMENSIONS_MOST] = {1, 13, 7, 19, 11, 23};
-    int d = seen->dimension;
-    double *priors = allocate(seen->count + 1, sizeof *priors);
-    event->centre[d] = 0;
-    for (size_t i = 0; i < seen->count; i++) {
-        priors[i] = seen->items[i]->prior[d];
-        event->centre[d] += priors[i] / seen->count;
-    }
-    sample_sort(priors, seen->count);
-    for (size_t p = 0; p < PROBE_COUNT; p++) {
-        size_t slot = p * stride[d] % PROBE_COUNT;
-        event->probe[p][d] = priors[(2 * slot + 1) * seen->count / 2 / PROBE_COUNT];
-    }
-    free(priors);
-}
-
-void clusters_fit_events(struct clusters *clusters, const struct reaction **items, size_t count)
-{
-    const struct reaction **scratch = allocate(count + 1, sizeof *scratch);
-    qsort(items, count, sizeof *items, by_event_and_player);
-    for (size_t e = 0, start = 0; e < clusters->event_count; e++) {
-        size_t length = run_of_event(items + start, count - start, e);
-        for (int d = 0; d < clusters->plan.dimension_count; d++) {
-            struct observations seen = observe(clusters, e, d, items + start, length, scratch);
-            place_probes(&clusters->events[e], &seen);
-        }
-        for (int d = 0; d < clusters->plan.dimension_count; d++) {
-            struct observations seen = observe(clusters, e, d, items + start, length, scratch);
-            clusters->events[e].common[d] = surface_fit_common(&seen);
-        }
-        start += length;
-    }
-    free(scratch);
-}
-
-struct surface *clusters_fit_model(const struct clusters *clusters, const struct reaction **items,
-                                   size_t count, bool cautious)
-{
-    struct surface *model = allocate(clusters_rows(clusters), sizeof *model), *next = model;
-    const struct reaction **scratch = allocate(count + 1, sizeof *scratch);
-    qsort(items, count, sizeof *items, by_event_and_player);
-    for (size_t e = 0, start = 0; e < clusters->event_count; e++) {
-        size_t length = run_of_event(items + start, count - start, e);
-        for (int d = 0; d < clusters->plan.dimension_count; d++) {
-            struct observations seen = observe(clusters, e, d, items + start, length, scratch);
-            *next++ = surface_fit(&seen, &clusters->events[e].common[d], cautious);
-        }
-        start += length;
-    }
-    free(scratch);
-    return model;
 }
 
 double model_change(const struct clusters *clusters, const struct surface *model, size_t event,
@@ -169,21 +93,17 @@ double model_change(const struct clusters *clusters, const struct surface *model
                       dimensions);
 }
 
-struct profile *model_profiles(const struct clusters *clusters, const struct surface *model)
+struct profile surface_profile(const struct clusters *clusters, size_t row,
+                               const struct surface *surface)
 {
-    size_t rows = clusters_rows(clusters), dimensions = clusters->plan.dimension_count;
-    struct profile *profiles = allocate(rows, sizeof *profiles);
-    for (size_t row = 0; row < rows; row++) {
-        size_t event = row / dimensions;
-        profiles[row].count = model[row].count;
-        for (size_t p = 0; p < PROBE_COUNT; p++) {
-            float grown = expf(model_change(clusters, model, event, row % dimensions,
-                                            clusters->events[event].probe[p]));
-            profiles[row].grown[p] = grown;
-            profiles[row].shrunk[p] = 1 / grown;
-        }
+    int dimensions = clusters->plan.dimension_count;
+    const struct event_model *event = &clusters->events[row / dimensions];
+    struct profile profile = {.count = surface->count};
+    for (size_t p = 0; p < PROBE_COUNT; p++) {
+        profile.grown[p] = expf(surface_at(surface, event->centre, event->probe[p], dimensions));
+        profile.shrunk[p] = 1 / profile.grown[p];
     }
-    return profiles;
+    return profile;
 }
 
 /* exp(|a - b|) - 1 = |exp(a) - exp(b)| * exp(-min(a, b)), which needs no exp for each pair. */
@@ -214,18 +134,6 @@ double distance_to_cluster(const struct clusters *clusters, const struct profile
         weights += weight;
     }
     return weights > 0 ? sum / weights : NAN;
-}
-
-void clusters_distances(const struct clusters *clusters, const struct surface *model,
-                        double *distances)
-{
-    struct profile *player = model_profiles(clusters, model);
-    for (size_t c = 0; c < clusters->count; c++) {
-        struct profile *cluster = model_profiles(clusters, clusters->models[c]);
-        distances[c] = distance_to_cluster(clusters, player, cluster);
-        free(cluster);
-    }
-    free(player);
 }
 
 size_t membership_of(const struct clusters *clusters, const double *distances, double exponent,

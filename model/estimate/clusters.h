@@ -42,20 +42,18 @@ struct clusters {
 void clusters_free(struct clusters *clusters);
 size_t clusters_rows(const struct clusters *clusters);
 const struct common_surface *clusters_common(const struct clusters *clusters, size_t row);
-/* Makes one blank event for each name, and sorts `names`. */
-void clusters_name_events(struct clusters *clusters, const char **names, size_t count);
+/* Makes one blank event for each name, and sorts `names`. False when memory has run out. */
+bool clusters_name_events(struct clusters *clusters, const char **names, size_t count);
 /* The index, or -1. */
 int clusters_find_event(const struct clusters *clusters, const char *name);
 /* Sets plan.source for points that hold arousal and valence. Returns the name of a dimension that
  * is neither, or NULL. */
 const char *clusters_read_affect(struct clusters *clusters);
 
-/* Each of these reorders `items`. */
-/* Fills in the events, all but their names, from everybody's reactions. */
-void clusters_fit_events(struct clusters *clusters, const struct reaction **items, size_t count);
-/* The model of one player or, with `cautious`, of a cluster. Free it. */
-struct surface *clusters_fit_model(const struct clusters *clusters, const struct reaction **items,
-                                   size_t count, bool cautious);
+/* Those of `items` that are of the event and have the dimension, listed in `scratch`. */
+struct observations clusters_observe(const struct clusters *clusters, size_t event, int dimension,
+                                     const struct reaction *const *items, size_t count,
+                                     const struct reaction **scratch);
 
 /* The change that a model expects. */
 double model_change(const struct clusters *clusters, const struct surface *model, size_t event,
@@ -67,8 +65,8 @@ struct profile {
     size_t count; /* of reactions */
 };
 
-/* One per row. Free it. */
-struct profile *model_profiles(const struct clusters *clusters, const struct surface *model);
+struct profile surface_profile(const struct clusters *clusters, size_t row,
+ const struct surface *surface);
 /* Equation 6, read as the mean of exp(|y - y'|) - 1. */
 float profile_distance(const struct profile *one, const struct profile *other);
 /* Equation 5 from a player to a cluster, over the rows that the player has met; else NaN. */
@@ -79,6 +77,3 @@ double distance_to_cluster(const struct clusters *clusters, const struct profile
  * distances give each cluster its share of the players. Returns the largest's index. */
 size_t membership_of(const struct clusters *clusters, const double *distances, double exponent,
                      double *membership);
-/* From a player's model to each cluster. */
-void clusters_distances(const struct clusters *clusters, const struct surface *model,
-                        double *distances);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define BEAT_HOLDS_S 5.0
-
 const char *const meter_level_names[LEVEL_COUNT] = {"hr", "sc", "emg_smile", "emg_frown"};
 
 /* The heart's is about one breath, which would otherwise pass for a reaction. */
@@ -34,19 +32,12 @@ static bool advance(struct meter *meter, const struct point *input, struct point
     *levels = point_empty(mean.time);
     for (int level = 0; level < LEVEL_COUNT; level++)
         levels->value[level] = smoothed(meter, level, mean.time);
+    if (meter->response.amplitude_us > 0) {
+        levels->value[LEVEL_RESPONSE_US] = meter->response.amplitude_us;
+        levels->value[LEVEL_RESPONSE_AGE_S] = mean.time - meter->response.onset_time;
+        meter->response.amplitude_us = 0;
+    }
     return true;
-}
-
-bool meter_reading(struct meter *meter, const struct point *reading, struct point *levels)
-{
-    struct point input = *reading;
-    /* Devices write 0 for "no reading". */
-    for (int level = LEVEL_HEART; level <= LEVEL_SKIN; level++)
-        if (input.value[level] <= 0)
-            input.value[level] = NAN;
-    for (int level = LEVEL_SMILE; level <= LEVEL_FROWN; level++)
-        input.value[level] *= input.value[level];
-    return advance(meter, &input, levels);
 }
 
 void meter_sample(struct meter *meter, const struct sample *sample)
@@ -63,16 +54,9 @@ void meter_sample(struct meter *meter, const struct sample *sample)
 bool meter_update(struct meter *meter, const struct body_update *update, struct point *levels)
 {
     struct point input = point_empty(update->sample.time);
-    for (size_t i = 0; i < update->beat_count; i++) {
-        const struct beat *beat = &update->beats[i];
-        if (!beat->doubtful && beat->interval_s > 0) {
-            meter->beat_rate_bpm = 60 / beat->interval_s;
-            meter->beat_time = beat->time;
-        }
-    }
-    if (update->quality.bvp == SIGNAL_GOOD && meter->beat_rate_bpm > 0 &&
-        input.time - meter->beat_time < BEAT_HOLDS_S)
-        input.value[LEVEL_HEART] = meter->beat_rate_bpm;
+    input.value[LEVEL_HEART] = update->beat_rate_bpm;
+    if (update->response)
+        meter->response = *update->response;
     if (update->quality.sc == SIGNAL_GOOD)
         input.value[LEVEL_SKIN] = update->sample.value[CHANNEL_SC];
     for (int muscle = 0; muscle < 2; muscle++) {

@@ -11,6 +11,9 @@ enum level {
     LEVEL_SMILE, /* root mean square */
     LEVEL_FROWN,
     LEVEL_COUNT,
+    /* A point also tells of a skin response that has just been found; else these are NaN. */
+    LEVEL_RESPONSE_US = LEVEL_COUNT,
+    LEVEL_RESPONSE_AGE_S, /* since its onset */
 };
 
 /* "hr", "sc", "emg_smile" and "emg_frown". */
@@ -23,14 +26,11 @@ struct meter {
     struct averager averager;
     struct point recent[METER_KEPT];
     size_t made;
-    double beat_rate_bpm, beat_time;
+    struct skin_response response; /* waits for the next point, unless its amplitude is 0 */
     double muscle_squares[2], muscle_samples[2];
 };
 
-/* Raw signals. Give it each device sample, because the 32 Hz grid filters most of an EMG away, and
+/* Give it each device sample, because the 32 Hz grid filters most of an EMG away, and
  * each update of the body. True when `levels` has been filled in. */
 void meter_sample(struct meter *meter, const struct sample *sample);
 bool meter_update(struct meter *meter, const struct body_update *update, struct point *levels);
-
-/* Or readings that already hold a heart rate, at any rate. */
-bool meter_reading(struct meter *meter, const struct point *reading, struct point *levels);

@@ -1,12 +1,17 @@
 #include "model/estimate/reaction.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "model/base/memory.h"
 #include "model/base/names.h"
 
 #define HOLE_MOST_S 2.5
 #define CHANGE_LEAST 1e-6 /* of the value's size: less is rounding */
+/* A game may report an event late, and a slow sensor puts an onset early, so a response that seems
+ * to begin at once still counts if it goes on rising. */
+#define ONSET_LEAST_S (-0.25)
+#define REPORTED_LEAST_S 2.0
 
 const char *const outcome_names[OUTCOME_COUNT] = {"kept",      "outside_recording", "crowded",
                                                   "no_signal", "below_threshold",   "rare_event"};
@@ -36,14 +41,58 @@ static double window_end(const struct reaction_rules *rules, const struct moment
     return fmin(moment->next, moment->time + rules->after_s);
 }
 
-size_t reaction_window(const struct reaction_rules *rules, const struct moment *moment,
-                       const struct point *points, size_t count, size_t *first)
+size_t reaction_points_most(const struct reaction_rules *rules)
 {
+    return (size_t)((rules->before_s + rules->after_s) * POINT_RATE_HZ) + 2;
+}
+
+/* The amplitude of the response that this point tells of, if the event caused it; else 0. */
+static float caused_us(const struct moment *moment, const struct point *point)
+{
+    double onset = point->time - point->value[LEVEL_RESPONSE_AGE_S];
+    bool after_this = onset - moment->time >= ONSET_LEAST_S &&
+                      onset - moment->time <= RESPONSE_LATENCY_MOST_S &&
+                      point->time - moment->time >= REPORTED_LEAST_S;
+    bool after_next =
+        onset - moment->next >= ONSET_LEAST_S && point->time - moment->next >= REPORTED_LEAST_S;
+    return after_this && !after_next ? point->value[LEVEL_RESPONSE_US] : 0;
+}
+
+/* `points` are the window's own, and then those until `reach`, which a next event has cut off. */
+static void rebuild_skin(const struct moment *moment, const struct point *points, size_t reach,
+                         struct point *window, size_t length)
+{
+    size_t split = point_search(window, length, moment->time);
+    float level_us = split ? window[split - 1].value[LEVEL_SKIN] : NAN;
+    for (size_t i = 0; i < reach; i++) {
+        struct point *point = &window[i < length ? i : length - 1];
+        level_us += caused_us(moment, &points[i]);
+        if (!isnan(point->value[LEVEL_SKIN]))
+            point->value[LEVEL_SKIN] = level_us;
+    }
+}
+
+enum outcome reaction_cut(const struct reaction_rules *rules, const struct moment *moment,
+                          bool levels, const struct point *points, size_t count,
+                          struct point *window, size_t *length)
+{
+    if (!count || moment->time <= points[0].time || moment->time > points[count - 1].time)
+        return OUTCOME_OUTSIDE;
+    size_t first = point_search(points, count, window_start(rules, moment));
+    size_t most = reaction_points_most(rules);
+    points += first;
+    size_t reach = point_search(points, count - first < most ? count - first : most,
+                                nextafter(moment->time + rules->after_s, INFINITY));
     /* A point at the very time of the next event may already show its effect. */
-    double end = fmin(moment->next, nextafter(moment->time + rules->after_s, INFINITY));
-    *first = point_search(points, count, window_start(rules, moment));
-    size_t length = point_search(points + *first, count - *first, end);
-    return length < WINDOW_POINTS_MOST ? length : WINDOW_POINTS_MOST;
+    *length = point_search(points, reach, moment->next);
+    bool no_prior = !*length || points->time >= moment->time;
+    if (moment->next - moment->time < HORIZON_LEAST_S ||
+        (no_prior && moment->time - moment->previous < rules->before_s))
+        return OUTCOME_CROWDED;
+    memcpy(window, points, *length * sizeof *window);
+    if (levels && *length)
+        rebuild_skin(moment, points, reach, window, *length);
+    return OUTCOME_KEPT;
 }
 
 static struct stretch survey(const struct point *points, size_t count, int source, double start,
@@ -112,19 +161,10 @@ static enum outcome extract_dimension(const struct reading_plan *plan, const str
     return passes ? OUTCOME_KEPT : OUTCOME_TOO_SMALL;
 }
 
-enum outcome reaction_extract(const struct reading_plan *plan, const struct moment *moment,
-                              const struct calibration *calibration, const struct point *points,
-                              size_t count, struct reaction *reaction)
+enum outcome reaction_measure(const struct reading_plan *plan, const struct moment *moment,
+                              const struct calibration *calibration, const struct point *window,
+                              size_t length, struct reaction *reaction)
 {
-    if (!count || moment->time <= points[0].time || moment->time > points[count - 1].time)
-        return OUTCOME_OUTSIDE;
-    size_t first, length = reaction_window(&plan->rules, moment, points, count, &first);
-    const struct point *window = points + first;
-    bool no_prior = !length || window->time >= moment->time;
-    if (moment->next - moment->time < HORIZON_LEAST_S ||
-        (no_prior && moment->time - moment->previous < plan->rules.before_s))
-        return OUTCOME_CROWDED;
-
     struct point feelings[WINDOW_POINTS_MOST];
     if (calibration) {
         affect_of_window(calibration, window, length, plan->proxy, feelings);
@@ -138,4 +178,17 @@ enum outcome reaction_extract(const struct reading_plan *plan, const struct mome
             outcome = own;
     }
     return outcome;
+}
+
+enum outcome reaction_extract(const struct reading_plan *plan, const struct moment *moment,
+                              const struct calibration *calibration, const struct point *points,
+                              size_t count, struct reaction *reaction)
+{
+    struct point window[WINDOW_POINTS_MOST];
+    size_t length = 0;
+    enum outcome outcome =
+        reaction_cut(&plan->rules, moment, calibration != NULL, points, count, window, &length);
+    return outcome != OUTCOME_KEPT
+               ? outcome
+               : reaction_measure(plan, moment, calibration, window, length, reaction);
 }

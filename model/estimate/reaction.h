@@ -54,11 +54,20 @@ extern const char *const outcome_names[OUTCOME_COUNT];
 /* Whether a stored event is something that happened to the player, and not bookkeeping. */
 bool event_is_stimulus(const char *name, const char *origin);
 
-/* How many of the points lie in the event's time window, and the first of them. */
-size_t reaction_window(const struct reaction_rules *rules, const struct moment *moment,
-                       const struct point *points, size_t count, size_t *first);
-/* With a calibration the points are levels; with NULL, a ready waveform. Fills in all of
+/* No window has more points than this, nor than WINDOW_POINTS_MOST. */
+size_t reaction_points_most(const struct reaction_rules *rules);
+/* Copies the points of the event's window, and gives OUTCOME_KEPT if it has one. Of `levels`, the
+ * skin is replaced by its level before the event plus the responses that the event caused, each
+ * measured from its own onset: the level itself may still be falling from an earlier one. */
+enum outcome reaction_cut(const struct reaction_rules *rules, const struct moment *moment,
+                          bool levels, const struct point *points, size_t count,
+                          struct point *window, size_t *length);
+/* With a calibration the window holds levels; with NULL, a ready waveform. Fills in all of
  * `reaction` but its player and event. */
+enum outcome reaction_measure(const struct reading_plan *plan, const struct moment *moment,
+                              const struct calibration *calibration, const struct point *window,
+                              size_t length, struct reaction *reaction);
+/* Both of those. */
 enum outcome reaction_extract(const struct reading_plan *plan, const struct moment *moment,
                               const struct calibration *calibration, const struct point *points,
                               size_t count, struct reaction *reaction);

@@ -1,4 +1,5 @@
-/* Follows one player live: their scale, their feeling, and which kind they are. */
+/* Follows one player live: their scale, their feeling, and which kind they are. Only tracker_use
+ * allocates. */
 #pragma once
 
 #include "model/estimate/clusters.h"
@@ -9,12 +10,11 @@
 #define TRACKER_EPISODES_MOST 256
 #define TRACKER_RATINGS_MOST 256
 
-/* An event and the levels around it, kept so that it can be read again on a later scale. */
+/* A reaction and the levels around its event, so that it can be read again on a later scale. */
 struct episode {
-    char *name;
     struct moment moment;
-    struct point *levels; /* NULL for a reaction that was remembered without them */
-    size_t level_count;
+    struct point *levels;
+    size_t level_count; /* 0 for a reaction that was remembered without them */
     enum outcome outcome;
     struct reaction reaction;
 };
@@ -24,20 +24,30 @@ struct waiting_event {
     int event; /* -1 for one that only cuts its neighbours' windows */
 };
 
-struct tracker {
-    const struct clusters *clusters; /* borrowed; or NULL */
-    struct calibration seen, calibration;
-    struct calibration episodes_scale; /* on which the episodes were last read */
-    struct rating *ratings;
-    size_t rating_count;
-    struct point recent[TRACKER_RECENT_POINTS];
-    size_t recent_count;
+/* What a tracker needs only while it has clusters. */
+struct tracker_memory {
+    struct episode *episodes; /* a ring */
+    size_t added;
+    struct point *levels;     /* the episodes' */
+    struct profile *profiles; /* the player's rows, and then each cluster's */
+};
 
+struct tracker {
+    struct meter meter;
+    struct calibration seen, calibration;
+    struct rating ratings[TRACKER_RATINGS_MOST];
+    size_t rating_count;
+    struct point recent[TRACKER_RECENT_POINTS]; /* levels */
+    size_t recent_count;
+    struct point feeling; /* arousal and valence at the newest levels */
+    bool proxy;           /* that valence follows heart rate alone */
+
+    struct clusters *clusters; /* or NULL */
+    struct tracker_memory memory;
+    struct calibration episodes_scale;                  /* on which they were last read */
     struct waiting_event waiting[TRACKER_WAITING_MOST]; /* in rising time */
     size_t waiting_count;
     double previous_event_time;
-    struct episode *episodes; /* oldest first */
-    size_t episode_count;
 
     size_t outcomes[OUTCOME_COUNT];
     size_t reactions; /* behind the membership; with none, it is each cluster's share of players */
@@ -45,13 +55,13 @@ struct tracker {
     double membership[CLUSTERS_MOST], distances[CLUSTERS_MOST];
 };
 
-void tracker_start(struct tracker *tracker, const struct clusters *clusters);
+void tracker_start(struct tracker *tracker);
 void tracker_release(struct tracker *tracker);
-/* Changes to other clusters, or none, while the old ones still exist. The player is kept. */
-void tracker_use(struct tracker *tracker, const struct clusters *clusters);
-/* The same player goes on, but time starts again. */
-void tracker_restart_time(struct tracker *tracker);
+/* Takes over other clusters, or NULL for none. The player's reactions are kept if they still
+ * apply. False, with nothing altered or taken over, when memory has run out. */
+bool tracker_use(struct tracker *tracker, struct clusters *clusters);
 
+/* Takes the meter's next levels. */
 void tracker_levels(struct tracker *tracker, const struct point *levels);
 /* Adds to the range that the player has shown. */
 void tracker_widen(struct tracker *tracker, enum level level, double low, double high);
@@ -62,10 +72,12 @@ void tracker_rate(struct tracker *tracker, const struct rating *rating);
 
 /* Events may come late and out of order. */
 void tracker_event(struct tracker *tracker, double time, const char *name);
-/* Reads one event whose window has closed by `now`. Returns its reaction, which holds until the
- * tracker next changes; or NULL if none is left. */
+/* Reads one event whose window has closed by `now`, and places the player. Returns its reaction,
+ * which holds until the tracker next changes; or NULL if none is left. */
 const struct reaction *tracker_next_reaction(struct tracker *tracker, double now);
-/* Adds a reaction from before a restart. */
-void tracker_remember(struct tracker *tracker, const char *name, const struct reaction *reaction);
+/* Adds a reaction from an earlier session. Needs clusters, and then tracker_place. */
+void tracker_remember(struct tracker *tracker, const struct reaction *reaction);
+/* Those that are kept, oldest first; NULL beyond the last. */
+const struct episode *tracker_episode(const struct tracker *tracker, size_t index);
 /* Brings the membership up to date with the reactions and the scale. */
 void tracker_place(struct tracker *tracker);

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "model/base/memory.h"
 #include "model/features/history.h"
 #include "model/features/tension.h"
 #include "model/signal/grid.h"
@@ -57,13 +56,16 @@ struct body {
 
 struct body *body_create(void)
 {
-    struct body *body = allocate(1, sizeof *body);
+    struct body *body = calloc(1, sizeof *body);
+    if (!body || !body_keep(body, WINDOW_DEFAULT_S)) {
+        body_destroy(body);
+        return NULL;
+    }
     for (int i = 0; i < HEART_STREAM_COUNT; i++)
-        body->heart[i].rate_bpm = NAN;
+        body->heart[i].rate_bpm = body->heart[i].newest_bpm = NAN;
     body->beat_time = -INFINITY;
     heart_start(&body->pulse);
     skin_start(&body->skin);
-    history_keep(&body->history, WINDOW_DEFAULT_S);
     return body;
 }
 
@@ -74,9 +76,9 @@ void body_destroy(struct body *body)
     free(body);
 }
 
-void body_keep(struct body *body, double window_s)
+bool body_keep(struct body *body, double window_s)
 {
-    history_keep(&body->history, fmin(window_s, WINDOW_LONGEST_S));
+    return history_keep(&body->history, fmin(window_s, WINDOW_LONGEST_S));
 }
 
 static void record(struct trace *trace, int64_t index, double value, const struct verdict *verdict)
@@ -244,11 +246,12 @@ static double newest_heart_bpm(const struct body *body)
     return NAN;
 }
 
-static void renew_tension(struct body *body, const struct quality *quality)
+static void renew_tension(struct body *body, const struct body_update *update)
 {
+    const struct quality *quality = &update->quality;
     struct tension_reading *reading = &body->reading;
     double before_us = reading->skin_us;
-    reading->heart_bpm = newest_heart_bpm(body);
+    reading->heart_bpm = update->beat_rate_bpm;
     reading->skin_us = quality->sc == SIGNAL_GOOD ? responses_level_us(&body->finder) : NAN;
     reading->rise_us =
         responses_under_way(&body->finder) ? fmax(reading->skin_us - before_us, 0) : 0;
@@ -308,8 +311,9 @@ static void on_grid(void *context, int64_t index, const struct sample *sample)
     update.new_moment = index / TENSION_PERIOD != body->index / TENSION_PERIOD;
     body->index = index;
     body->time = sample->time;
+    update.beat_rate_bpm = newest_heart_bpm(body);
     if (update.new_moment)
-        renew_tension(body, &update.quality);
+        renew_tension(body, &update);
     if (update.new_second)
         complete_baselines(body, &update.quality);
     update.new_baseline |= body->baseline_unannounced;

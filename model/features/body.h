@@ -21,6 +21,7 @@ struct body_update {
                                  while that is sound, and then with no amplitude */
     size_t beat_count;
     double heart_rate_bpm; /* the newest 5 s value; NaN without one, and during a fault */
+    double beat_rate_bpm;  /* of the newest sound beat or reading; NaN likewise */
     double input_rate_hz;  /* the device's true rate; NaN until known */
     bool new_second;       /* features are due */
     bool new_moment;       /* the inputs of tension have been renewed, as they are at 4 Hz */
@@ -31,10 +32,11 @@ struct body_update {
 struct body;
 typedef void body_listener(void *context, const struct body_update *update);
 
+/* NULL when memory has run out. */
 struct body *body_create(void);
 void body_destroy(struct body *body);
-/* Keeps enough history for windows this long (WINDOW_DEFAULT_S at first). May allocate. */
-void body_keep(struct body *body, double window_s);
+/* Keeps enough history for windows this long (WINDOW_DEFAULT_S at first). False when memory has run out. */
+bool body_keep(struct body *body, double window_s);
 
 /* Takes device samples at any rate, in rising time, and infers the rate and any gaps. The grid
  * starts at the first sample. Calls `listener` once per grid sample that is now complete; a long

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/base/memory.h"
 #include "model/signal/sample.h"
 
 #define BEATS_PER_S_MOST 4
@@ -16,14 +15,21 @@ static size_t with_slack(size_t kept)
     return kept + kept / 16 + 1;
 }
 
-static void trace_keep(struct trace *trace, size_t kept)
+static bool trace_keep(struct trace *trace, size_t kept)
 {
     if (kept <= trace->kept)
-        return;
+        return true;
+    double *values = realloc(trace->values, with_slack(kept) * sizeof *values);
+    if (!values)
+        return false;
+    trace->values = values;
+    bool *poor = realloc(trace->poor, with_slack(kept) * sizeof *poor);
+    if (!poor)
+        return false;
+    trace->poor = poor;
     trace->kept = kept;
     trace->capacity = with_slack(kept);
-    trace->values = reallocate(trace->values, trace->capacity, sizeof *trace->values);
-    trace->poor = reallocate(trace->poor, trace->capacity, sizeof *trace->poor);
+    return true;
 }
 
 static void trace_append(struct trace *trace, double value, bool poor)
@@ -88,14 +94,14 @@ static struct series trace_after(const struct trace *trace, int64_t start, int64
     };
 }
 
-static void event_list_keep(struct event_list *list, size_t kept, size_t item_size)
+static bool event_list_keep(struct event_list *list, size_t kept, size_t item_size)
 {
     if (kept <= list->kept)
-        return;
-    list->item_size = item_size;
-    list->kept = kept;
-    list->capacity = with_slack(kept);
-    list->items = reallocate(list->items, list->capacity, item_size);
+        return true;
+    char *items = realloc(list->items, with_slack(kept) * item_size);
+    if (items)
+        *list = (struct event_list){items, item_size, list->count, kept, with_slack(kept)};
+    return items != NULL;
 }
 
 static void *event_at(const struct event_list *list, size_t place)
@@ -127,18 +133,19 @@ void event_list_retract(struct event_list *list, double time)
     list->count = events_until(list, time);
 }
 
-void history_keep(struct history *history, double window_s)
+bool history_keep(struct history *history, double window_s)
 {
     size_t seconds = (size_t)ceil(window_s);
     for (int i = 0; i < HEART_STREAM_COUNT; i++) {
         struct heart_history *heart = &history->heart[i];
-        trace_keep(&heart->signal, seconds * GRID_RATE_HZ);
-        trace_keep(&heart->rates, seconds / HEART_RATE_PERIOD_S + 1);
-        event_list_keep(&heart->beats, seconds * BEATS_PER_S_MOST, sizeof(struct beat));
+        if (!trace_keep(&heart->signal, seconds * GRID_RATE_HZ) ||
+            !trace_keep(&heart->rates, seconds / HEART_RATE_PERIOD_S + 1) ||
+            !event_list_keep(&heart->beats, seconds * BEATS_PER_S_MOST, sizeof(struct beat)))
+            return false;
     }
-    trace_keep(&history->sc, seconds * GRID_RATE_HZ);
-    event_list_keep(&history->responses, seconds * RESPONSES_PER_S_MOST,
-                    sizeof(struct skin_response));
+    return event_list_keep(&history->responses, seconds * RESPONSES_PER_S_MOST,
+                           sizeof(struct skin_response)) &&
+           trace_keep(&history->sc, seconds * GRID_RATE_HZ);
 }
 
 static void trace_release(struct trace *trace)

@@ -38,7 +38,8 @@ struct history {
     struct event_list responses;
 };
 
-void history_keep(struct history *history, double window_s);
+/* False when memory has run out; it then keeps at least what it did. */
+bool history_keep(struct history *history, double window_s);
 void history_release(struct history *history);
 /* Forgets the beats of the last `samples` grid samples, and the heart rates that they reached. */
 void history_retract_beats(struct heart_history *heart, int64_t samples, double end_time);

@@ -6,6 +6,7 @@
 
 #define CUTOFF_HZ 1.0
 #define FILTER_DELAY_S (DAMPING_BUTTERWORTH / (2 * M_PI * CUTOFF_HZ))
+#define ONSET_DELAY_S (FILTER_DELAY_S / 2) /* the filter also spreads a rise's foot */
 #define SETTLING SAMPLES(1)
 #define NOISE_MEMORY SAMPLES(20)
 
@@ -21,6 +22,7 @@
 /* A second response may start on the rise of the first. */
 #define SLACK_SHARE 0.3
 #define RENEWED_SHARE 0.4
+#define SLACK_STANDS SAMPLES(0.7) /* then it is reported, so that none is known over 1 s late */
 
 static double level_at(const struct response_finder *finder, int64_t index)
 {
@@ -74,7 +76,7 @@ static bool measure(const struct response_finder *finder, int64_t peak, int64_t 
     double onset_us = level_at(finder, onset), amplitude_us = level_at(finder, peak) - onset_us;
     *response = (struct skin_response){
         .peak_time = time - (double)(index - peak) / GRID_RATE_HZ - FILTER_DELAY_S,
-        .onset_time = time - (double)(index - onset) / GRID_RATE_HZ - FILTER_DELAY_S,
+        .onset_time = time - (double)(index - onset) / GRID_RATE_HZ - ONSET_DELAY_S,
         .amplitude_us = amplitude_us,
         .onset_us = onset_us,
     };
@@ -108,7 +110,9 @@ bool responses_step(struct response_finder *finder, int64_t index, double time, 
 
     double steepest = slope_at(finder, finder->steepest_at);
     double slackest = slope_at(finder, finder->slack_at);
-    if (slackest < SLACK_SHARE * steepest && slope > slackest + RENEWED_SHARE * steepest) {
+    bool renewed = slope > slackest + RENEWED_SHARE * steepest;
+    bool lingers = slope >= slackest && index - finder->slack_at >= SLACK_STANDS;
+    if (slackest < SLACK_SHARE * steepest && (renewed || lingers)) {
         bool found = measure(finder, finder->slack_at, index, time, response);
         start_rise(finder, finder->slack_at, index);
         return found;

@@ -7,6 +7,10 @@
 #include "model/signal/filter.h"
 #include "model/signal/sample.h"
 
+/* A response that an event caused begins this long after it. */
+#define RESPONSE_LATENCY_LEAST_S 1.0
+#define RESPONSE_LATENCY_MOST_S 4.0
+
 #define RESPONSE_RISE_KEPT (8 * GRID_RATE_HZ)
 
 struct skin_response {

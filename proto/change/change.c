@@ -6,6 +6,7 @@
 
 #include "model/base/memory.h"
 #include "proto/change/setup.h"
+#include "proto/change/tracker.h"
 #include "proto/json/fields.h"
 #include "proto/json/keys.h"
 
@@ -145,8 +146,7 @@ static int apply_keep(struct engine *engine, const json_t *value, struct problem
     double seconds = 0;
     if (read_seconds(value, &seconds, problem))
         return -1;
-    body_keep(engine_body(engine), seconds);
-    return 0;
+    return body_keep(engine_body(engine), seconds) ? 0 : problem_set(problem, "out of memory");
 }
 
 static int apply_rest(struct engine *engine, const json_t *value, struct problem *problem)
@@ -190,6 +190,7 @@ static const struct {
     {"keep", apply_keep},   {"rest", apply_rest},       {"baseline", apply_baseline},
     {"controls", NULL},     {"input", apply_input},     {"effects", NULL},
     {"seed", apply_seed},   {"learned", apply_learned},
+    {"clusters", clusters_apply}, {"event", event_apply}, {"rating", rating_apply}, {"history", history_apply},
 };
 
 int change_apply(struct engine *engine, const char *kind, const json_t *value,

@@ -19,6 +19,10 @@
  *   keep      {"seconds": 300}: keeps that much history from now on; apply it as a rest begins
  *   rest      {"seconds": 60}: the last so many seconds become the baseline
  *   baseline  a baseline_to_json value, from another session
+ *   clusters  a cluster file, or null for none
+ *   event     {"time", "name"}: something that happened to the player, for the clusters
+ *   rating    {"arousal", "valence", "start", "end"}: how the player says that they felt
+ *   history   {"ranges", "ratings", "reactions"}: lists of rows, from this player's earlier sessions
  *   setup     {"tuning", "controls", "ranges", "effects", "models", "goal"}: any of those, all or
  * nothing
  */

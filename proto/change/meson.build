@@ -1,1 +1,1 @@
-proto_sources += files('baseline.c', 'change.c', 'describe.c', 'setup.c')
+proto_sources += files('baseline.c', 'change.c', 'describe.c', 'setup.c', 'tracker.c')

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/base/memory.h"
 #include "proto/json/fields.h"
 #include "proto/json/file.h"
 
@@ -154,9 +153,11 @@ static int read_events(json_t *events, struct clusters *clusters, struct problem
     size_t named = 0;
     json_object_foreach (events, name, rows)
         names[named++] = name;
-    clusters_name_events(clusters, names, named);
-    for (size_t c = 0; c < clusters->count; c++)
-        clusters->models[c] = allocate(clusters_rows(clusters), sizeof *clusters->models[c]);
+    bool made = clusters_name_events(clusters, names, named);
+    for (size_t c = 0; made && c < clusters->count; c++)
+        made = (clusters->models[c] = calloc(count * dimensions, sizeof(struct surface))) != NULL;
+    if (!made)
+        return problem_set(problem, "out of memory");
     for (size_t row = 0; row < clusters_rows(clusters); row++) {
         name = clusters->events[row / dimensions].name;
         rows = json_object_get(events, name);
@@ -186,7 +187,8 @@ static int read_dimensions(const json_t *list, struct clusters *clusters, struct
         for (int earlier = 0; earlier < d; earlier++)
             if (strcasecmp(name, clusters->dimensions[earlier].name) == 0)
                 return problem_set(problem, "the dimension '%s' comes twice", name);
-        dimension->name = text_copy(name);
+        if (!(dimension->name = strdup(name)))
+            return problem_set(problem, "out of memory");
         clusters->plan.source[d] = d;
     }
     return 0;
@@ -221,8 +223,10 @@ static int read_settings(const json_t *file, struct clusters *clusters, struct p
 
 struct clusters *clusters_from_json(const json_t *file, struct problem *problem)
 {
-    struct clusters *clusters = allocate(1, sizeof *clusters);
-    if (read_settings(file, clusters, problem) ||
+    struct clusters *clusters = calloc(1, sizeof *clusters);
+    if (!clusters)
+        problem_set(problem, "out of memory");
+    if (!clusters || read_settings(file, clusters, problem) ||
         read_dimensions(json_object_get(file, "dimensions"), clusters, problem) ||
         read_events(json_object_get(file, "events"), clusters, problem)) {
         clusters_free(clusters);

@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "model/analysis/cluster/models.h"
 #include "model/estimate/forecast.h"
 #include "proto/files/cluster_file.h"
 

@@ -247,7 +247,7 @@ def test_databases_give_what_a_manifest_gives(tmp_path):
         ("p03.csv", "time,arousal,valence\n1,0,0\n0,0,0\n", "p03.csv:3: time must rise"),
         ("p03.csv", "time,arousal,valence\n1,high,0\n", "p03.csv:2: "),
         ("p03.csv", "time,arousal,valence\n", "no samples"),
-        ("p03.csv", "time,pulse\n1,2\n", "p03.csv:1: "),
+        ("p03.csv", "time,grip\n1,2\n", "p03.csv:1: "),
         ("p03.events.csv", "time,event\nsoon,hit\n", "p03.events.csv:2: "),
         ("p03.events.csv", "time,event\n" + "".join(f"{i},n{i}\n" for i in range(501)), "over 500"),
     ],

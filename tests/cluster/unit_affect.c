@@ -142,11 +142,38 @@ static void a_lost_pulse_is_not_a_reaction(void **state)
     (void)state;
     struct point points[SECONDS];
     for (int i = 0; i < SECONDS; i++)
-        points[i] = (struct point){i, {i < 12 ? 100 : NAN, 2, NAN, NAN}};
+        points[i] = (struct point){i, {i < 12 ? 100 : NAN, 2, NAN, NAN, NAN, NAN}};
     struct reaction reaction;
     assert_int_equal(
         reaction_extract(&one_dimension, &alone, &plain_scale, points, SECONDS, &reaction),
         OUTCOME_TOO_SMALL);
+}
+
+/* The level falls all the while, from an earlier response. */
+static float skin_reaction(double onset, double reported, struct moment moment)
+{
+    struct point points[SECONDS];
+    for (int i = 0; i < SECONDS; i++)
+        points[i] = (struct point){i, {NAN, 5.5F - 0.2F * i, NAN, NAN, NAN, NAN}};
+    points[(int)reported].value[LEVEL_RESPONSE_US] = 0.5F;
+    points[(int)reported].value[LEVEL_RESPONSE_AGE_S] = reported - onset;
+    struct reaction reaction;
+    enum outcome outcome =
+        reaction_extract(&one_dimension, &moment, &plain_scale, points, SECONDS, &reaction);
+    assert_true(outcome == OUTCOME_KEPT || outcome == OUTCOME_TOO_SMALL);
+    return reaction.change[0];
+}
+
+static void the_skin_adds_only_responses_that_the_event_caused(void **state)
+{
+    (void)state;
+    double expected = felt(NAN, 4.2, NAN, NAN).value[0] - felt(NAN, 3.7, NAN, NAN).value[0];
+    assert_true(expected > 0.1);
+    assert_near(skin_reaction(12, 14, alone), expected, 1e-5);
+    assert_near(skin_reaction(12, 14, (struct moment){0, 10, 13}), expected, 1e-5);
+    assert_near(skin_reaction(9, 12, alone), 0, 0);
+    assert_near(skin_reaction(15, 17, alone), 0, 0);
+    assert_near(skin_reaction(13, 15, (struct moment){0, 10, 12}), 0, 0);
 }
 
 int main(void)
@@ -159,6 +186,7 @@ int main(void)
         cmocka_unit_test(a_reaction_runs_from_trough_to_peak_within_its_window),
         cmocka_unit_test(each_dropped_event_has_its_reason),
         cmocka_unit_test(the_threshold_does_not_depend_on_the_level_or_the_sign),
+        cmocka_unit_test(the_skin_adds_only_responses_that_the_event_caused),
         cmocka_unit_test(a_lost_pulse_is_not_a_reaction),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -137,7 +137,7 @@ static struct clusters *opposite_kinds(int dimensions)
                                   .exponent = 4,
                                   .count = 2,
                                   .players = {3, 1}};
-    clusters_name_events(clusters, (const char *[]){"hit"}, 1);
+    assert_true(clusters_name_events(clusters, (const char *[]){"hit"}, 1));
     for (size_t c = 0; c < 2; c++) {
         clusters->models[c] = allocate(dimensions, sizeof(struct surface));
         *clusters->models[c] =
@@ -199,18 +199,18 @@ static void trees_are_whole_whatever_the_ties(void **state)
     }
 }
 
-/* Every 20 s a hit, after which the skin falls for a while. Returns the reactions read. */
-static size_t play_hits(struct tracker *tracker, int from_s, int to_s, double fall_us)
+/* Every 20 s a hit, after which the heart slows for a while. Returns the reactions read. */
+static size_t play_hits(struct tracker *tracker, int from_s, int to_s, double fall_bpm)
 {
     size_t reactions = 0;
     for (int i = from_s * POINT_RATE_HZ; i < to_s * POINT_RATE_HZ; i++) {
         double time = (double)i / POINT_RATE_HZ, phase = fmod(time, 20);
-        double skin = phase > 11 && phase < 16 ? 5 - fall_us : 5;
-        tracker_levels(tracker, &(struct point){time, {NAN, skin, NAN, NAN}});
+        double heart = phase > 11 && phase < 16 ? 90 - fall_bpm : 90;
+        tracker_levels(tracker, &(struct point){time, {heart, NAN, NAN, NAN, NAN, NAN}});
         if (phase == 13)
             tracker_event(tracker, time - 3, "hit");
-        for (; tracker_next_reaction(tracker, time); reactions++)
-            tracker_place(tracker);
+        while (tracker_next_reaction(tracker, time))
+            reactions++;
     }
     return reactions;
 }
@@ -220,22 +220,22 @@ static void a_tracker_places_its_player_and_rereads_on_a_wider_scale(void **stat
     (void)state;
     struct clusters *clusters = opposite_kinds(1), *reloaded = opposite_kinds(1);
     struct tracker tracker;
-    tracker_start(&tracker, clusters);
+    tracker_start(&tracker);
+    assert_true(tracker_use(&tracker, clusters));
     assert_near(tracker.membership[0], 0.75, 1e-12);
-    assert_int_equal(play_hits(&tracker, 0, 60, 0.5), 3);
+    assert_int_equal(play_hits(&tracker, 0, 60, 10), 3);
     assert_int_equal(tracker.cluster, 1);
-    double first = tracker.episodes[0].reaction.change[0];
+    double first = tracker_episode(&tracker, 0)->reaction.change[0];
 
-    assert_int_equal(play_hits(&tracker, 60, 80, 3), 1);
-    assert_true(fabsf(tracker.episodes[0].reaction.change[0]) < 0.5 * fabs(first));
+    assert_int_equal(play_hits(&tracker, 60, 80, 55), 1);
+    assert_true(fabsf(tracker_episode(&tracker, 0)->reaction.change[0]) < 0.5 * fabs(first));
 
-    tracker_use(&tracker, reloaded);
-    clusters_free(clusters);
-    play_hits(&tracker, 80, 20 * 2 * TRACKER_EPISODES_MOST, 3);
+    assert_true(tracker_use(&tracker, reloaded));
+    assert_int_equal(tracker.reactions, 4);
+    play_hits(&tracker, 80, 20 * 2 * TRACKER_EPISODES_MOST, 55);
     assert_int_equal(tracker.reactions, TRACKER_EPISODES_MOST);
     assert_int_equal(tracker.cluster, 1);
     tracker_release(&tracker);
-    clusters_free(reloaded);
 }
 
 static void a_flood_of_events_is_counted_and_not_kept(void **state)
@@ -243,7 +243,8 @@ static void a_flood_of_events_is_counted_and_not_kept(void **state)
     (void)state;
     struct clusters *clusters = opposite_kinds(1);
     struct tracker tracker;
-    tracker_start(&tracker, clusters);
+    tracker_start(&tracker);
+    assert_true(tracker_use(&tracker, clusters));
     play_hits(&tracker, 0, 10, 1);
     for (int i = 0; i < 1000; i++)
         tracker_event(&tracker, 5 + (i * 37 % 1000) * 1e-3, i % 2 ? "hit" : "step");
@@ -254,7 +255,6 @@ static void a_flood_of_events_is_counted_and_not_kept(void **state)
     assert_int_equal(counted, 1000);
     assert_int_equal(tracker.outcomes[OUTCOME_RARE], 500);
     tracker_release(&tracker);
-    clusters_free(clusters);
 }
 
 int main(void)

@@ -43,3 +43,10 @@ def test_the_large_response_to_a_real_picture():
     found = lab("responses", shared_data("events/neurokit_pictures.csv"))
     caused = found[(found.onset - 129.84).between(1, 4)]
     assert caused.amplitude.sum() == pytest.approx(1.6, abs=0.15)
+
+
+@pytest.mark.parametrize("name", ["physiokit_p11_easy", "physiokit_p21_hard", "wrist_s07"])
+def test_real_responses_are_reported_within_a_second(name):
+    found = lab("responses", shared_data(f"recordings/{name}.csv"))
+    assert len(found) > 20 and (found.reported - found.peak).between(0, 1).all()
+    assert (found.onset.to_numpy()[1:] >= found.peak.to_numpy()[:-1]).all()

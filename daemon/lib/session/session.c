@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "daemon/lib/store/affect_rows.h"
 #include "daemon/lib/store/recovery.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
+#include "proto/change/tracker.h"
 
 #define FLUSH_BYTES (1 << 20)
 /* A session's first sample may be this late without it being a gap. */
@@ -34,7 +36,7 @@ static void forget_trials(struct session *session)
 static void restart(struct session *session)
 {
     engine_destroy(session->engine);
-    session->engine = engine_create();
+    session->engine = required(engine_create());
     session->last_time = session->rest.end_time = session->contact.time = NAN;
     session->sample_count = session->contact.good_seconds = 0;
     session->disturbance.reason = NULL;
@@ -63,6 +65,7 @@ void session_release(struct session *session)
     engine_destroy(session->engine);
     if (session->output)
         batch_free(&session->output->batch);
+    json_decref(session->history);
     free(session->output);
     free(session->trials);
 }
@@ -89,6 +92,8 @@ void session_begin(struct session *session, struct batch *batch, long number,
         forget_trials(session);
         session->first = number;
     }
+    json_decref(session->history);
+    session->history = facts->previous ? history_to_json(engine_latest(session->engine)->tracker) : NULL;
     restart(session);
     session->number = number;
     session->previous = facts->previous;
@@ -235,6 +240,7 @@ static void on_update(void *context, const struct update *update)
     if (isinf(session->rows.camera_due_time))
         session->rows.camera_state = update->state;
     rows_add_update(&session->rows, update, engine_body(session->engine));
+    affect_rows_add_update(&session->rows, update);
 }
 
 static int step(struct session *session, const struct sample *sample, struct problem *problem)
@@ -276,6 +282,10 @@ void session_event(struct session *session, const struct event *event)
 {
     rows_add_event(&session->rows, event->time, event->name, event->value, event->data,
                    event->origin);
+    struct problem unused;
+    if (engine_latest(session->engine)->tracker->clusters && event_is_stimulus(event->name, event->origin))
+        session_change(session, event->time, "event",
+                       json_pack("{sf ss}", "time", event->time, "name", event->name), event->origin, &unused);
     announce(session, event);
 }
 

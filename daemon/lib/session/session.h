@@ -61,6 +61,9 @@ struct session {
     bool paused; /* see session_pause */
 
     struct engine *engine;
+    /* A `history` change that gives the engine the scale and reactions of the session carried on.
+     * Whoever sets the clusters takes it over and applies it after them. Or NULL. */
+    json_t *history;
     double last_time; /* of the newest sample; NaN before the first */
     long sample_count;
     struct {

@@ -1,4 +1,5 @@
 host_sources += files(
+  'affect_rows.c',
   'archive.c',
   'backup.c',
   'batch.c',

@@ -3,7 +3,7 @@
 
 #include "model/analysis/cluster/distances.h"
 #include "model/analysis/cluster/knee.h"
-#include "model/estimate/clusters.h"
+#include "model/analysis/cluster/models.h"
 
 struct population {
     const struct reaction *reactions; /* each player's side by side, in the order of players */

@@ -1,5 +1,5 @@
 analysis_sources += files('attributes.c', 'bootstrap.c', 'grouping.c', 'held_out.c', 'knee.c',
-  'reference.c')
+  'models.c', 'reference.c', 'shifts.c')
 
 # The bootstrap spends its time in these loops, which only this level vectorises.
 analysis_deps += declare_dependency(link_with: static_library('cluster_loops',

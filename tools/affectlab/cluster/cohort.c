@@ -10,7 +10,8 @@
 
 #define RANGE_TAIL 0.005 /* left out at each end, so that one spike does not set the scale */
 #define RANGE_POINTS 4000
-#define STATES_PER_TAKE 200
+#define SHIFT_STREAMS (UINT64_C(1) << 40) /* apart from the other users of the seed */
+#define STATES_PER_WAVEFORM 200
 #define READY_MOST 2.0 /* a waveform that goes beyond this is not on the scale of -1..1 */
 
 struct cohort *cohort_create(void)
@@ -24,89 +25,88 @@ struct cohort *cohort_create(void)
     return cohort;
 }
 
-static void take_release(struct take *take)
+static void waveform_release(struct waveform *waveform)
 {
-    free(take->points);
-    free(take->cues);
-    free(take->ratings);
+    free(waveform->points);
+    free(waveform->events);
+    free(waveform->ratings);
 }
 
-void takes_free(struct take *takes, size_t count)
+void waveforms_free(struct waveform *waveforms, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        take_release(&takes[i]);
-    free(takes);
+        waveform_release(&waveforms[i]);
+    free(waveforms);
 }
 
 void cohort_free(struct cohort *cohort)
 {
     for (size_t p = 0; p < cohort->member_count; p++)
         free(cohort->members[p].name);
-    clusters_free(cohort->outline);
+    clusters_free(cohort->clusters);
     json_decref(cohort->event_names);
     json_decref(cohort->event_numbers);
     json_decref(cohort->attributes);
     json_decref(cohort->matched);
-    take_release(&cohort->states);
-    take_release(&cohort->excerpt);
+    waveform_release(&cohort->states);
+    waveform_release(&cohort->excerpt);
     free(cohort->members);
     free(cohort->reactions);
     free(cohort);
 }
 
-static void add_dimension(struct clusters *outline, const char *name)
+static void add_dimension(struct clusters *clusters, const char *name)
 {
-    int d = outline->plan.dimension_count++;
-    outline->dimensions[d] = (struct dimension){text_copy(name), .unit = 1};
-    outline->plan.source[d] = d;
+    int d = clusters->plan.dimension_count++;
+    clusters->dimensions[d] = (struct dimension){text_copy(name), .unit = 1};
+    clusters->plan.source[d] = d;
 }
 
-static int name_dimensions(struct clusters *outline, const struct offer *offer, const json_t *names,
+static int name_dimensions(struct clusters *clusters, const struct contents *contents, const json_t *names,
                            struct problem *problem)
 {
     if (json_array_size(names) > DIMENSIONS_MOST)
         return problem_set(problem, "there are over %d dimensions: choose some with --dimensions",
                            DIMENSIONS_MOST);
     for (size_t i = 0; i < json_array_size(names); i++)
-        add_dimension(outline, json_string_value(json_array_get(names, i)));
+        add_dimension(clusters, json_string_value(json_array_get(names, i)));
     if (!names)
-        add_dimension(outline, affect_names[AFFECT_AROUSAL]);
-    if (!names && !offer->lacks_valence)
-        add_dimension(outline, affect_names[AFFECT_VALENCE]);
-    for (int d = 0; d < outline->plan.dimension_count; d++)
-        outline->plan.proxy |= offer->raw && offer->lacks_valence &&
-                               !strcasecmp(outline->dimensions[d].name, "valence");
+        add_dimension(clusters, affect_names[AFFECT_AROUSAL]);
+    if (!names && !contents->lacks_valence)
+        add_dimension(clusters, affect_names[AFFECT_VALENCE]);
+    for (int d = 0; d < clusters->plan.dimension_count; d++)
+        clusters->plan.proxy |= contents->raw && contents->lacks_valence &&
+                               !strcasecmp(clusters->dimensions[d].name, "valence");
     return 0;
 }
 
-int cohort_choose_dimensions(struct cohort *cohort, const struct offer *offer, const json_t *wanted,
+int cohort_choose_dimensions(struct cohort *cohort, const struct contents *contents, const json_t *wanted,
                              struct problem *problem)
 {
-    struct clusters *outline = cohort->outline;
-    if (!outline->plan.dimension_count &&
-        name_dimensions(outline, offer, wanted ? wanted : offer->columns, problem))
+    struct clusters *clusters = cohort->clusters;
+    if (!clusters->plan.dimension_count &&
+        name_dimensions(clusters, contents, wanted ? wanted : contents->columns, problem))
         return -1;
-    const char *foreign = offer->raw ? clusters_read_affect(outline) : NULL;
+    const char *foreign = contents->raw ? clusters_read_affect(clusters) : NULL;
     if (foreign)
         return problem_set(problem, "raw signals give arousal and valence from -1 to 1, not '%s'",
                            foreign);
     return 0;
 }
 
-static void append_point(struct take *take, const struct point *point)
+void waveform_add_point(struct waveform *waveform, const struct point *point)
 {
-    take->points =
-        reserve(take->points, &take->point_capacity, take->point_count + 1, sizeof *point);
-    take->points[take->point_count++] = *point;
+    if (waveform->point_count == WAVEFORM_POINTS_MOST)
+        return;
+    waveform->points = reserve(waveform->points, &waveform->point_capacity, waveform->point_count + 1, sizeof *point);
+    waveform->points[waveform->point_count++] = *point;
 }
 
-int take_add_point(struct take *take, const struct point *point, struct problem *problem)
+int waveform_check_length(const struct waveform *waveform, struct problem *problem)
 {
-    if (take->point_count == TAKE_POINTS_MOST)
-        return problem_set(problem, "a recording may last %d hours at most",
-                           TAKE_POINTS_MOST / POINT_RATE_HZ / 3600);
-    append_point(take, point);
-    return 0;
+    if (waveform->point_count < WAVEFORM_POINTS_MOST)
+        return 0;
+    return problem_set(problem, "a recording may last %d hours at most", WAVEFORM_POINTS_MOST / POINT_RATE_HZ / 3600);
 }
 
 static bool is_listed(struct cohort *cohort, const json_t *patterns, const char *name)
@@ -124,10 +124,10 @@ static bool is_listed(struct cohort *cohort, const json_t *patterns, const char 
 
 static bool is_wanted(struct cohort *cohort, const char *name)
 {
-    const struct clusters *outline = cohort->outline;
+    const struct clusters *clusters = cohort->clusters;
     bool chosen = !cohort->only || is_listed(cohort, cohort->only, name);
     bool ignored = is_listed(cohort, cohort->ignored, name);
-    if (outline->event_count && !outline->all_events_cut && clusters_find_event(outline, name) < 0)
+    if (clusters->event_count && !clusters->all_events_cut && clusters_find_event(clusters, name) < 0)
         return false;
     return chosen && !ignored;
 }
@@ -145,13 +145,13 @@ static int learn_name(struct cohort *cohort, const char *name, struct problem *p
     return json_object_set_new(cohort->event_numbers, name, json_integer(known));
 }
 
-static void append_cue(struct take *take, struct cue cue)
+static void append_event(struct waveform *waveform, struct timed_event event)
 {
-    take->cues = reserve(take->cues, &take->cue_capacity, take->cue_count + 1, sizeof cue);
-    take->cues[take->cue_count++] = cue;
+    waveform->events = reserve(waveform->events, &waveform->event_capacity, waveform->event_count + 1, sizeof event);
+    waveform->events[waveform->event_count++] = event;
 }
 
-int take_add_cue(struct take *take, struct cohort *cohort, double time, const char *name,
+int waveform_add_event(struct waveform *waveform, struct cohort *cohort, double time, const char *name,
                  struct problem *problem)
 {
     if (!is_wanted(cohort, name))
@@ -161,29 +161,29 @@ int take_add_cue(struct take *take, struct cohort *cohort, double time, const ch
                            EVENTS_MOST);
     if (!json_object_get(cohort->event_numbers, name) && learn_name(cohort, name, problem))
         return -1;
-    append_cue(
-        take, (struct cue){time, json_integer_value(json_object_get(cohort->event_numbers, name))});
+    append_event(
+        waveform, (struct timed_event){time, json_integer_value(json_object_get(cohort->event_numbers, name))});
     return 0;
 }
 
-void take_add_rating(struct take *take, const struct rated_stretch *rating)
+void waveform_add_rating(struct waveform *waveform, const struct rated_stretch *rating)
 {
-    take->ratings =
-        reserve(take->ratings, &take->rating_capacity, take->rating_count + 1, sizeof *rating);
-    take->ratings[take->rating_count++] = *rating;
+    waveform->ratings =
+        reserve(waveform->ratings, &waveform->rating_capacity, waveform->rating_count + 1, sizeof *rating);
+    waveform->ratings[waveform->rating_count++] = *rating;
 }
 
-static struct scale range_of(const struct take *takes, size_t count, int level)
+static struct scale range_of(const struct waveform *waveforms, size_t count, int level)
 {
     size_t points = 0, used = 0, passed = 0;
     for (size_t t = 0; t < count; t++)
-        points += takes[t].point_count;
+        points += waveforms[t].point_count;
     size_t stride = points / RANGE_POINTS + 1;
     double values[RANGE_POINTS];
-    for (const struct take *take = takes; take < takes + count; take++)
-        for (size_t i = 0; i < take->point_count && !take->ready; i++)
-            if (!isnan(take->points[i].value[level]) && passed++ % stride == 0)
-                values[used++] = take->points[i].value[level];
+    for (const struct waveform *waveform = waveforms; waveform < waveforms + count; waveform++)
+        for (size_t i = 0; i < waveform->point_count && !waveform->ready; i++)
+            if (!isnan(waveform->points[i].value[level]) && passed++ % stride == 0)
+                values[used++] = waveform->points[i].value[level];
     if (!used)
         return (struct scale){NAN, NAN};
     sample_sort(values, used);
@@ -191,19 +191,19 @@ static struct scale range_of(const struct take *takes, size_t count, int level)
                           sorted_quantile(values, used, 1 - RANGE_TAIL)};
 }
 
-static struct calibration calibrate(const struct take *takes, size_t count)
+static struct calibration calibrate(const struct waveform *waveforms, size_t count)
 {
     struct calibration seen;
     for (int level = 0; level < LEVEL_COUNT; level++)
-        seen.scale[level] = range_of(takes, count, level);
+        seen.scale[level] = range_of(waveforms, count, level);
     struct rating *ratings = NULL;
     size_t rated = 0, capacity = 0;
-    for (const struct take *take = takes; take < takes + count; take++) {
-        for (size_t i = 0; i < take->rating_count && !take->ready; i++) {
-            const struct rated_stretch *stretch = &take->ratings[i];
+    for (const struct waveform *waveform = waveforms; waveform < waveforms + count; waveform++) {
+        for (size_t i = 0; i < waveform->rating_count && !waveform->ready; i++) {
+            const struct rated_stretch *stretch = &waveform->ratings[i];
             ratings = reserve(ratings, &capacity, rated + 1, sizeof *ratings);
             memcpy(ratings[rated].felt, stretch->felt, sizeof stretch->felt);
-            rated += rating_measure(&ratings[rated], take->points, take->point_count,
+            rated += rating_measure(&ratings[rated], waveform->points, waveform->point_count,
                                     stretch->start, stretch->end);
         }
     }
@@ -212,8 +212,8 @@ static struct calibration calibrate(const struct take *takes, size_t count)
     return calibration;
 }
 
-/* Adds a point of a take to one of the figures, with its values in the order of the dimensions. */
-static void add_state(struct take *figure, const struct reading_plan *plan,
+/* Adds a point of a waveform to one of the figures, with its values in the order of the dimensions. */
+static void add_state(struct waveform *figure, const struct reading_plan *plan,
                       const struct calibration *calibration, const struct point *point)
 {
     struct point feeling = *point, state = point_empty(point->time);
@@ -221,15 +221,15 @@ static void add_state(struct take *figure, const struct reading_plan *plan,
         affect_of_window(calibration, point, 1, plan->proxy, &feeling);
     for (int d = 0; d < plan->dimension_count; d++)
         state.value[d] = feeling.value[plan->source[d]];
-    append_point(figure, &state);
+    waveform_add_point(figure, &state);
 }
 
-/* Takes this take's richest stretch of reactions, those from `first`, if it beats the last. */
-static void offer_excerpt(struct cohort *cohort, const struct take *take,
+/* Keeps this waveform's richest stretch of reactions, those from `first`, if it beats the last. */
+static void consider_excerpt(struct cohort *cohort, const struct waveform *waveform,
                           const struct calibration *calibration, size_t first)
 {
     const struct reaction *reactions = cohort->reactions;
-    const struct reaction_rules *rules = &cohort->outline->plan.rules;
+    const struct reaction_rules *rules = &cohort->clusters->plan.rules;
     const size_t enough = 5;
     double start = NAN;
     for (size_t i = first; i < cohort->reaction_count; i++) {
@@ -249,55 +249,48 @@ static void offer_excerpt(struct cohort *cohort, const struct take *take,
         reactions[cohort->excerpt_first + cohort->excerpt_count - 1].time + 1.5 * rules->after_s;
     cohort->excerpt_player = cohort->member_count;
     cohort->excerpt.point_count = 0;
-    for (size_t i = point_search(take->points, take->point_count, start);
-         i < take->point_count && take->points[i].time <= end; i++)
-        add_state(&cohort->excerpt, &cohort->outline->plan, calibration, &take->points[i]);
+    for (size_t i = point_search(waveform->points, waveform->point_count, start);
+         i < waveform->point_count && waveform->points[i].time <= end; i++)
+        add_state(&cohort->excerpt, &cohort->clusters->plan, calibration, &waveform->points[i]);
 }
 
-static int by_time(const void *first, const void *second)
+static void read_waveform(struct cohort *cohort, struct waveform *waveform,
+                      const struct calibration *calibration, struct random *random)
 {
-    const struct cue *a = first, *b = second;
-    if (a->time != b->time)
-        return a->time < b->time ? -1 : 1;
-    return (a->name > b->name) - (a->name < b->name);
-}
-
-static void read_take(struct cohort *cohort, struct take *take,
-                      const struct calibration *calibration)
-{
-    const struct reading_plan *plan = &cohort->outline->plan;
+    const struct reading_plan *plan = &cohort->clusters->plan;
     size_t first = cohort->reaction_count;
-    if (take->cue_count)
-        qsort(take->cues, take->cue_count, sizeof *take->cues, by_time);
-    for (size_t i = 0; i < take->cue_count; i++) {
-        const struct cue *cue = &take->cues[i];
-        struct moment moment = {i ? cue[-1].time : -INFINITY, cue->time,
-                                i + 1 < take->cue_count ? cue[1].time : INFINITY};
-        struct reaction reaction = {.player = cohort->member_count, .event = cue->name};
-        enum outcome outcome = reaction_extract(plan, &moment, calibration, take->points,
-                                                take->point_count, &reaction);
-        cohort->outcomes[cue->name][outcome]++;
+    timed_events_sort(waveform->events, waveform->event_count);
+    shifts_add(&cohort->shifts, plan, calibration, waveform->points, waveform->point_count, waveform->events,
+ waveform->event_count, random);
+    for (size_t i = 0; i < waveform->event_count; i++) {
+        const struct timed_event *event = &waveform->events[i];
+        struct moment moment = timed_event_moment(waveform->events, waveform->event_count, i);
+        struct reaction reaction = {.player = cohort->member_count, .event = event->kind};
+        enum outcome outcome = reaction_extract(plan, &moment, calibration, waveform->points,
+                                                waveform->point_count, &reaction);
+        cohort->outcomes[event->kind][outcome]++;
         if (outcome != OUTCOME_KEPT)
             continue;
         cohort->reactions = reserve(cohort->reactions, &cohort->reaction_capacity,
                                     cohort->reaction_count + 1, sizeof reaction);
         cohort->reactions[cohort->reaction_count++] = reaction;
     }
-    offer_excerpt(cohort, take, calibration, first);
-    for (size_t i = 0; i < take->point_count; i += take->point_count / STATES_PER_TAKE + 1)
-        add_state(&cohort->states, plan, calibration, &take->points[i]);
+    consider_excerpt(cohort, waveform, calibration, first);
+    for (size_t i = 0; i < waveform->point_count; i += waveform->point_count / STATES_PER_WAVEFORM + 1)
+        add_state(&cohort->states, plan, calibration, &waveform->points[i]);
 }
 
-int cohort_add_player(struct cohort *cohort, const char *name, struct take *takes, size_t count,
+int cohort_add_player(struct cohort *cohort, const char *name, struct waveform *waveforms, size_t count,
                       struct problem *problem)
 {
     if (cohort->member_count == PLAYERS_MOST)
         return problem_set(problem, "there are over %d players", PLAYERS_MOST);
     struct member *member = &cohort->members[cohort->member_count];
-    *member = (struct member){text_copy(name), calibrate(takes, count)};
-    for (struct take *take = takes; take < takes + count; take++) {
-        read_take(cohort, take, take->ready ? NULL : &member->calibration);
-        member->events += take->cue_count;
+    *member = (struct member){text_copy(name), calibrate(waveforms, count)};
+    struct random random = random_seeded(cohort->seed, SHIFT_STREAMS + cohort->member_count);
+    for (struct waveform *waveform = waveforms; waveform < waveforms + count; waveform++) {
+        read_waveform(cohort, waveform, waveform->ready ? NULL : &member->calibration, &random);
+        member->events += waveform->event_count;
     }
     cohort->member_count++;
     return 0;
@@ -320,7 +313,8 @@ static void choose_events(struct cohort *cohort)
         if (another && ++players[event] == 2)
             names[count++] = event_name(cohort, event);
     }
-    clusters_name_events(cohort->outline, names, count);
+    if (!clusters_name_events(cohort->clusters, names, count))
+        required(NULL);
 }
 
 static void choose_scale(struct cohort *cohort, int d)
@@ -332,8 +326,8 @@ static void choose_scale(struct cohort *cohort, int d)
         high = fmax(high, fmax(prior, prior + change));
     }
     if (low < -READY_MOST || high > READY_MOST) {
-        cohort->outline->dimensions[d].offset = (low + high) / 2;
-        cohort->outline->dimensions[d].unit = high > low ? (high - low) / 2 : 1;
+        cohort->clusters->dimensions[d].offset = (low + high) / 2;
+        cohort->clusters->dimensions[d].unit = high > low ? (high - low) / 2 : 1;
     }
 }
 
@@ -345,14 +339,14 @@ static float rescaled(const struct dimension *dimension, double value)
 
 static void rescale(struct cohort *cohort, int d)
 {
-    const struct dimension *dimension = &cohort->outline->dimensions[d];
+    const struct dimension *dimension = &cohort->clusters->dimensions[d];
     for (size_t i = 0; i < cohort->reaction_count; i++) {
         struct reaction *reaction = &cohort->reactions[i];
         float peak = rescaled(dimension, (double)reaction->prior[d] + reaction->change[d]);
         reaction->prior[d] = rescaled(dimension, reaction->prior[d]);
         reaction->change[d] = peak - reaction->prior[d];
     }
-    struct take *figures[] = {&cohort->states, &cohort->excerpt};
+    struct waveform *figures[] = {&cohort->states, &cohort->excerpt};
     for (size_t f = 0; f < COUNT_OF(figures); f++)
         for (size_t i = 0; i < figures[f]->point_count; i++)
             figures[f]->points[i].value[d] = rescaled(dimension, figures[f]->points[i].value[d]);
@@ -363,7 +357,7 @@ static void renumber_events(struct cohort *cohort)
     size_t kept = 0, excerpt_first = cohort->excerpt_first, excerpt_count = cohort->excerpt_count;
     for (size_t i = 0; i < cohort->reaction_count; i++) {
         struct reaction reaction = cohort->reactions[i];
-        int event = clusters_find_event(cohort->outline, event_name(cohort, reaction.event));
+        int event = clusters_find_event(cohort->clusters, event_name(cohort, reaction.event));
         if (event < 0) {
             cohort->outcomes[reaction.event][OUTCOME_KEPT]--;
             cohort->outcomes[reaction.event][OUTCOME_RARE]++;
@@ -379,11 +373,11 @@ static void renumber_events(struct cohort *cohort)
 
 void cohort_finish(struct cohort *cohort)
 {
-    bool fresh = !cohort->outline->event_count;
+    bool fresh = !cohort->clusters->event_count;
     if (fresh)
         choose_events(cohort);
     renumber_events(cohort);
-    for (int d = 0; d < cohort->outline->plan.dimension_count; d++) {
+    for (int d = 0; d < cohort->clusters->plan.dimension_count; d++) {
         if (fresh)
             choose_scale(cohort, d);
         rescale(cohort, d);

@@ -5,29 +5,25 @@
 #include <jansson.h>
 
 #include "model/analysis/cluster/grouping.h"
+#include "model/analysis/cluster/shifts.h"
 #include "model/base/problem.h"
 
-#define TAKE_POINTS_MOST 2000000 /* 139 hours */
+#define WAVEFORM_POINTS_MOST 2000000 /* 139 hours */
 #define EVENTS_MOST 1000000
 #define EXCERPT_S 90
-
-struct cue {
-    double time;
-    size_t name; /* among the cohort's event names */
-};
 
 struct rated_stretch {
     double start, end, felt[AFFECT_COUNT];
 };
 
 /* One recording of one player. Starts zeroed. */
-struct take {
+struct waveform {
     bool ready; /* its points are a ready waveform, and not levels */
     struct point *points;
-    struct cue *cues;
+    struct timed_event *events; /* each kind is a place among the cohort's event names */
     struct rated_stretch *ratings;
-    size_t point_count, cue_count, rating_count;
-    size_t point_capacity, cue_capacity, rating_capacity;
+    size_t point_count, event_count, rating_count;
+    size_t point_capacity, event_capacity, rating_capacity;
 };
 
 struct member {
@@ -36,14 +32,14 @@ struct member {
     size_t events;
 };
 
-/* What the recordings have to offer, found before any is read. */
-struct offer {
+/* What the recordings hold, found before any is read. */
+struct contents {
     bool surveyed, raw, lacks_valence;
     json_t *columns; /* the first recording's dimensions, if it has neither signals nor arousal */
 };
 
 struct cohort {
-    struct clusters *outline;
+    struct clusters *clusters;
     json_t *only, *ignored; /* lists of patterns for events' names, or NULL; borrowed */
     json_t *matched;        /* keyed by the patterns that some event has matched */
 
@@ -55,31 +51,35 @@ struct cohort {
     size_t outcomes[EVENT_KINDS_MOST][OUTCOME_COUNT]; /* by event name */
     json_t *attributes;                               /* per attribute, per player: text */
     bool simulated;
+    struct shifts shifts; /* by event name */
+    uint64_t seed;
 
     /* For the figures: states spread over all recordings, and one stretch of one. */
-    struct take states, excerpt;
+    struct waveform states, excerpt;
     size_t excerpt_player, excerpt_first, excerpt_count; /* its reactions */
 };
 
 struct cohort *cohort_create(void);
-/* Frees the outline too, unless it has been set to NULL. */
+/* Frees the clusters too, unless they have been set to NULL. */
 void cohort_free(struct cohort *cohort);
 
-/* Settles the outline's dimensions, unless it has them: `wanted`, a list, or all that are offered.
+/* Settles the clusters' dimensions, unless they have them: `wanted`, a list, or all that there are.
  */
-int cohort_choose_dimensions(struct cohort *cohort, const struct offer *offer, const json_t *wanted,
+int cohort_choose_dimensions(struct cohort *cohort, const struct contents *contents, const json_t *wanted,
                              struct problem *problem);
 
-int take_add_point(struct take *take, const struct point *point, struct problem *problem);
-int take_add_cue(struct take *take, struct cohort *cohort, double time, const char *name,
+/* Drops points beyond the limit, which waveform_check_length then reports. */
+void waveform_add_point(struct waveform *waveform, const struct point *point);
+int waveform_check_length(const struct waveform *waveform, struct problem *problem);
+int waveform_add_event(struct waveform *waveform, struct cohort *cohort, double time, const char *name,
                  struct problem *problem);
-void take_add_rating(struct take *take, const struct rated_stretch *rating);
-void takes_free(struct take *takes, size_t count);
+void waveform_add_rating(struct waveform *waveform, const struct rated_stretch *rating);
+void waveforms_free(struct waveform *waveforms, size_t count);
 
-int cohort_add_player(struct cohort *cohort, const char *name, struct take *takes, size_t count,
+int cohort_add_player(struct cohort *cohort, const char *name, struct waveform *waveforms, size_t count,
                       struct problem *problem);
-/* After the last player. An outline without events gets those that two players reacted to, and a
- * scale for each dimension. The reactions are then put in the outline's terms. */
+/* After the last player. Clusters without events get those that two players reacted to, and a
+ * scale for each dimension. The reactions are then put in the clusters' terms. */
 void cohort_finish(struct cohort *cohort);
 
 struct population cohort_population(const struct cohort *cohort);

@@ -101,7 +101,7 @@ static int check_options(const struct lists *lists, struct grouping_options *opt
     return bad ? EXIT_MISUSED : 0;
 }
 
-static struct clusters *make_outline(struct problem *problem)
+static struct clusters *make_clusters(struct problem *problem)
 {
     if (using_path) {
         struct clusters *clusters = clusters_load(using_path, problem);
@@ -109,13 +109,13 @@ static struct clusters *make_outline(struct problem *problem)
             clusters->exponent = exponent;
         return clusters;
     }
-    struct clusters *outline = allocate(1, sizeof *outline);
+    struct clusters *clusters = allocate(1, sizeof *clusters);
     const struct reaction_rules usual = REACTION_RULES_DEFAULT;
-    outline->plan.rules = (struct reaction_rules){isnan(before_s) ? usual.before_s : before_s,
+    clusters->plan.rules = (struct reaction_rules){isnan(before_s) ? usual.before_s : before_s,
                                                   isnan(after_s) ? usual.after_s : after_s,
                                                   isnan(threshold) ? usual.threshold : threshold};
-    outline->all_events_cut = !event_list && !ignore_list;
-    return outline;
+    clusters->all_events_cut = !event_list && !ignore_list;
+    return clusters;
 }
 
 static void warn_of_unmatched(const struct cohort *cohort, const char *option,
@@ -130,10 +130,11 @@ static void warn_of_unmatched(const struct cohort *cohort, const char *option,
 
 static int gather(struct cohort *cohort, const struct lists *lists, struct problem *problem)
 {
+    cohort->seed = seed;
     cohort->only = lists->events;
     cohort->ignored = lists->ignored;
-    cohort->outline = make_outline(problem);
-    if (!cohort->outline ||
+    cohort->clusters = make_clusters(problem);
+    if (!cohort->clusters ||
         (manifest && cohort_read_manifest(cohort, manifest, lists->dimensions, problem)) ||
         (json_array_size(lists->databases) &&
          cohort_read_databases(cohort, lists->databases, lists->dimensions, problem)) ||
@@ -162,7 +163,7 @@ static int check_cohort(const struct cohort *cohort, struct problem *problem)
     if ((size_t)cluster_count > players)
         return problem_set(problem, "%zu players with reactions cannot make %ld clusters", players,
                            cluster_count);
-    if (pair_count(players) * clusters_rows(cohort->outline) > DISTANCES_MOST)
+    if (pair_count(players) * clusters_rows(cohort->clusters) > DISTANCES_MOST)
         return problem_set(problem,
                            "pairs of players times events times dimensions come to over %d: "
                            "choose some with --events",
@@ -178,8 +179,8 @@ static int find_clusters(struct results *results, struct problem *problem)
     if (check_cohort(cohort, problem))
         return -1;
     /* First, so that only one set of distances is in memory at a time. */
-    results->held_out = held_out_test(cohort->outline, &population, options);
-    results->grouping = grouping_fit(cohort->outline, &population, options);
+    results->held_out = held_out_test(cohort->clusters, &population, options);
+    results->grouping = grouping_fit(cohort->clusters, &population, options);
     const struct distances *distances = &results->grouping->distances;
     float *matrix = distances_matrix(distances);
     results->merges = tree_build(matrix, distances->players, options->linkage);
@@ -194,8 +195,8 @@ static int analyse(struct results *results, struct cohort *cohort, const struct 
 {
     if (using_path) {
         struct population population = cohort_population(cohort);
-        results->grouping = grouping_place(cohort->outline, &population);
-        cohort->outline = NULL;
+        results->grouping = grouping_place(cohort->clusters, &population);
+        cohort->clusters = NULL;
     } else if (find_clusters(results, problem)) {
         return -1;
     }
@@ -210,7 +211,7 @@ static int analyse(struct results *results, struct cohort *cohort, const struct 
 static void write_clusters(const struct results *results, FILE *file)
 {
     json_t *json = clusters_to_json(results->grouping->clusters), *all = results_to_json(results);
-    static const char *const provenance[] = {"verdict", "cautions", "held_out", "players"};
+    static const char *const provenance[] = {"verdict", "cautions", "shifted", "held_out", "players"};
     for (size_t i = 0; i < COUNT_OF(provenance); i++)
         json_object_set(json, provenance[i], json_object_get(all, provenance[i]));
     json_dumpf(json, file, JSON_INDENT(1));

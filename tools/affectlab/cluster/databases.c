@@ -1,84 +1,29 @@
-/* Players from databases: each participant's sessions that have events or ratings. */
+/* Players from the sessions of databases. */
 #include <stdlib.h>
 
-#include "daemon/lib/store/archive.h"
+#include "daemon/lib/store/affect_rows.h"
+#include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
 #include "tools/affectlab/cluster/waveforms.h"
+#include "tools/affectlab/signals/sources.h"
 
-struct library {
-    const json_t *paths;
-    sqlite3 **databases;
-    json_t *players; /* per participant, a list of rows of `sessions`, each with `database` */
-    json_t *uuids;   /* a session that was merged into two databases counts once */
-    struct offer offer;
-};
-
-static int list_session(struct library *library, size_t index, json_t *row, struct problem *problem)
+static int read_events(const struct event_sessions *sessions, const json_t *session,
+                       struct cohort *cohort, struct waveform *waveform, struct problem *problem)
 {
-    sqlite3 *database = library->databases[index];
-    int64_t session = row_integer(row, "session");
-    const char *uuid = row_text(row, "uuid");
-    if (!uuid || json_object_get(library->uuids, uuid))
-        return 0;
-    json_object_set_new(library->uuids, uuid, json_true());
-    bool channels[CHANNEL_COUNT];
-    if (archive_channels(database, session, channels, problem))
-        return -1;
-    if (!channels[CHANNEL_BVP] && !channels[CHANNEL_SC])
-        return 0;
-    char *name = archive_participant(database, session, problem);
-    if (!name)
-        return -1;
-    library->offer.lacks_valence |= !channels[CHANNEL_EMG_SMILE] || !channels[CHANNEL_EMG_FROWN];
-    json_object_set_new(row, "database", json_integer(index));
-    if (!json_object_get(library->players, name))
-        json_object_set_new(library->players, name, json_array());
-    json_array_append(json_object_get(library->players, name), row);
-    free(name);
-    return 0;
-}
-
-static int list_sessions(struct library *library, size_t index, struct problem *problem)
-{
-    const char *path = json_string_value(json_array_get(library->paths, index));
-    library->databases[index] = archive_snapshot(path, problem);
-    if (!library->databases[index])
-        return -1;
-    json_t *rows =
-        database_query(library->databases[index],
-                       "SELECT session, uuid, simulated FROM sessions WHERE excluded IS NULL"
-                       " AND (session IN (SELECT session FROM events WHERE origin IN ('game', "
-                       "'operator', 'import'))"
-                       "  OR session IN (SELECT session FROM affect_ratings)) ORDER BY session",
-                       NULL, problem);
-    int status = rows ? 0 : -1;
-    for (size_t i = 0; i < json_array_size(rows) && !status; i++)
-        status = list_session(library, index, json_array_get(rows, i), problem);
-    json_decref(rows);
-    return status ? problem_prefix(problem, "%s: ", path) : 0;
-}
-
-static int read_cues(sqlite3 *database, int64_t session, struct cohort *cohort, struct take *take,
-                     struct problem *problem)
-{
-    json_t *rows = archive_events(database, session, problem);
+    json_t *rows = event_session_events(sessions, session, problem);
     int status = rows ? 0 : -1;
     for (size_t i = 0; i < json_array_size(rows) && !status; i++) {
         const json_t *row = json_array_get(rows, i);
-        const char *name = row_text(row, "name"), *origin = row_text(row, "origin");
-        if (name && origin && json_is_number(json_object_get(row, "time")) &&
-            event_is_stimulus(name, origin))
-            status = take_add_cue(take, cohort, row_number(row, "time"), name, problem);
+        status = waveform_add_event(waveform, cohort, row_number(row, "time"), row_text(row, "name"), problem);
     }
     json_decref(rows);
     return status;
 }
 
-static int read_ratings(sqlite3 *database, int64_t session, struct take *take,
+static int read_ratings(sqlite3 *database, int64_t session, struct waveform *waveform,
                         struct problem *problem)
 {
-    json_t *rows = database_query(database, "SELECT * FROM affect_ratings WHERE session = ?",
-                                  session_parameter(session), problem);
+    json_t *rows = affect_ratings(database, session, problem);
     if (!rows)
         return -1;
     for (size_t i = 0; i < json_array_size(rows); i++) {
@@ -86,74 +31,53 @@ static int read_ratings(sqlite3 *database, int64_t session, struct take *take,
         struct rated_stretch rating = {row_number(row, "start_time"),
                                        row_number(row, "end_time"),
                                        {row_number(row, "arousal"), row_number(row, "valence")}};
-        take_add_rating(take, &rating);
+        waveform_add_rating(waveform, &rating);
     }
     json_decref(rows);
     return 0;
 }
 
-static int next_stored(void *samples, struct sample *sample, struct problem *problem)
+static int read_session(const struct event_sessions *sessions, const json_t *session,
+                        struct cohort *cohort, struct waveform *waveform, struct problem *problem)
 {
-    return archive_samples_next(samples, sample, problem);
+    cohort->simulated |= row_integer(session, "simulated") != 0;
+    struct engine *engine = signals_engine(false, problem);
+    bool failed = read_events(sessions, session, cohort, waveform, problem) ||
+                  read_ratings(event_session_database(sessions, session),
+                               row_integer(session, "session"), waveform, problem) ||
+                  event_session_play(sessions, session, engine, waveform_listen, waveform, problem) ||
+                  waveform_check_length(waveform, problem);
+    engine_destroy(engine);
+    return failed ? event_session_blame(sessions, session, problem) : 0;
 }
 
-static int read_session(sqlite3 *database, int64_t session, struct cohort *cohort,
-                        struct take *take, struct problem *problem)
-{
-    if (read_cues(database, session, cohort, take, problem) ||
-        read_ratings(database, session, take, problem))
-        return -1;
-    struct archive_samples *samples = archive_samples_open(database, session, problem);
-    if (!samples)
-        return -1;
-    int status = waveform_play(next_stored, samples, take, problem);
-    archive_samples_close(samples);
-    return status;
-}
-
-static int read_player(const struct library *library, struct cohort *cohort, const char *name,
-                       const json_t *rows, struct problem *problem)
+static int read_player(const struct event_sessions *sessions, struct cohort *cohort,
+                       const char *name, const json_t *rows, struct problem *problem)
 {
     size_t count = json_array_size(rows);
-    struct take *takes = allocate(count, sizeof *takes);
+    struct waveform *waveforms = allocate(count, sizeof *waveforms);
     int status = 0;
-    for (size_t i = 0; i < count && !status; i++) {
-        const json_t *row = json_array_get(rows, i);
-        int64_t index = row_integer(row, "database"), session = row_integer(row, "session");
-        cohort->simulated |= row_integer(row, "simulated") != 0;
-        if (read_session(library->databases[index], session, cohort, &takes[i], problem))
-            status = problem_prefix(problem, "%s: session %lld: ",
-                                    json_string_value(json_array_get(library->paths, index)),
-                                    (long long)session);
-    }
+    for (size_t i = 0; i < count && !status; i++)
+        status = read_session(sessions, json_array_get(rows, i), cohort, &waveforms[i], problem);
     if (!status)
-        status = cohort_add_player(cohort, name, takes, count, problem);
-    takes_free(takes, count);
+        status = cohort_add_player(cohort, name, waveforms, count, problem);
+    waveforms_free(waveforms, count);
     return status;
 }
 
 int cohort_read_databases(struct cohort *cohort, const json_t *paths, const json_t *dimensions,
                           struct problem *problem)
 {
-    size_t count = json_array_size(paths);
-    struct library library = {paths, allocate(count, sizeof(sqlite3 *)), json_object(),
-                              json_object(), .offer.raw = true};
-    int status = 0;
-    for (size_t i = 0; i < count && !status; i++)
-        status = list_sessions(&library, i, problem);
-    if (!status && !json_object_size(library.players))
-        status = problem_set(problem, "no session that counts has both signals and events");
+    struct event_sessions sessions;
+    int status = event_sessions_open(&sessions, paths, problem);
+    struct contents contents = {.raw = true, .lacks_valence = !sessions.all_have_emg};
     if (!status)
-        status = cohort_choose_dimensions(cohort, &library.offer, dimensions, problem);
+        status = cohort_choose_dimensions(cohort, &contents, dimensions, problem);
     const char *name;
     json_t *rows;
-    json_object_foreach (library.players, name, rows)
+    json_object_foreach (sessions.participants, name, rows)
         if (!status)
-            status = read_player(&library, cohort, name, rows, problem);
-    for (size_t i = 0; i < count; i++)
-        sqlite3_close(library.databases[i]);
-    free(library.databases);
-    json_decref(library.players);
-    json_decref(library.uuids);
+            status = read_player(&sessions, cohort, name, rows, problem);
+    event_sessions_close(&sessions);
     return status;
 }

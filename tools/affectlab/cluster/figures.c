@@ -82,7 +82,7 @@ static size_t density_bin(double value)
 
 static void plot_joint_density(struct report *report, const struct results *results)
 {
-    const struct take *states = &results->cohort->states;
+    const struct waveform *states = &results->cohort->states;
     const struct clusters *clusters = results->grouping->clusters;
     double cells[DENSITY_BINS][DENSITY_BINS] = {0};
     for (size_t i = 0; i < states->point_count; i++) {
@@ -102,7 +102,7 @@ static void plot_joint_density(struct report *report, const struct results *resu
 
 void figure_density(struct report *report, const struct results *results)
 {
-    const struct take *states = &results->cohort->states;
+    const struct waveform *states = &results->cohort->states;
     const struct clusters *clusters = results->grouping->clusters;
     if (clusters->plan.dimension_count > 1)
         plot_joint_density(report, results);

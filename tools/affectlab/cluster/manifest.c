@@ -11,7 +11,7 @@
 #include "tools/affectlab/cluster/attributes.h"
 #include "tools/affectlab/cluster/waveforms.h"
 
-#define TAKES_MOST 100000
+#define RECORDINGS_MOST 100000
 
 static const char *const file_columns[] = {"recording", "events", "ratings"};
 
@@ -19,7 +19,7 @@ struct manifest {
     const char *path;
     json_t *players; /* per player, a list of {line, recording, events, ratings} */
     json_t *lines;   /* per recording and player, where it was first listed */
-    struct offer offer;
+    struct contents contents;
 };
 
 static json_t *resolve(const char *manifest, const char *path)
@@ -41,8 +41,8 @@ static int refuse_repeat(struct manifest *manifest, const struct table *table, c
     free(key);
     if (earlier)
         return table_fail(table, problem, "this repeats line %lld", earlier);
-    if (json_object_size(manifest->lines) > TAKES_MOST)
-        return table_fail(table, problem, "there are over %d recordings", TAKES_MOST);
+    if (json_object_size(manifest->lines) > RECORDINGS_MOST)
+        return table_fail(table, problem, "there are over %d recordings", RECORDINGS_MOST);
     return 0;
 }
 
@@ -69,7 +69,7 @@ static int read_entry(struct manifest *manifest, struct cohort *cohort, struct t
     }
     if (refuse_repeat(manifest, table, player, entry, problem))
         return -1;
-    if (waveform_survey(row_text(entry, "recording"), dimensions, &manifest->offer, problem))
+    if (waveform_survey(row_text(entry, "recording"), dimensions, &manifest->contents, problem))
         return table_fail(table, problem, "%s", problem->text);
     return attributes_read_row(cohort->attributes, table, file_columns, COUNT_OF(file_columns),
                                problem);
@@ -93,19 +93,19 @@ static int read_entries(struct manifest *manifest, struct cohort *cohort, const 
     return status ? -1 : 0;
 }
 
-static int read_cue(struct table *table, struct cohort *cohort, struct take *take,
+static int read_event(struct table *table, struct cohort *cohort, struct waveform *waveform,
                     struct problem *problem)
 {
     double time;
     const char *name = table_require_text(table, table_find(table, "event"), problem);
     if (!name || table_require_number(table, table_find(table, "time"), &time, problem))
         return -1;
-    if (take_add_cue(take, cohort, time, name, problem))
+    if (waveform_add_event(waveform, cohort, time, name, problem))
         return table_fail(table, problem, "%s", problem->text);
     return 0;
 }
 
-static int read_rating(struct table *table, struct cohort *cohort, struct take *take,
+static int read_rating(struct table *table, struct cohort *cohort, struct waveform *waveform,
                        struct problem *problem)
 {
     (void)cohort;
@@ -123,16 +123,16 @@ static int read_rating(struct table *table, struct cohort *cohort, struct take *
     }
     if (isnan(rating.felt[AFFECT_AROUSAL]) && isnan(rating.felt[AFFECT_VALENCE]))
         return table_fail(table, problem, "'arousal' or 'valence' is needed");
-    take_add_rating(take, &rating);
+    waveform_add_rating(waveform, &rating);
     return 0;
 }
 
-typedef int row_reader(struct table *table, struct cohort *cohort, struct take *take,
+typedef int row_reader(struct table *table, struct cohort *cohort, struct waveform *waveform,
                        struct problem *problem);
 
 /* A NULL path has no rows. */
 static int read_rows(const char *path, const char *key, const char *other_column, row_reader *read,
-                     struct cohort *cohort, struct take *take, struct problem *problem)
+                     struct cohort *cohort, struct waveform *waveform, struct problem *problem)
 {
     if (!path)
         return 0;
@@ -140,7 +140,7 @@ static int read_rows(const char *path, const char *key, const char *other_column
     int status = -1;
     if (table && table_require(table, other_column, problem) >= 0)
         while ((status = table_next(table, problem)) > 0)
-            if (read(table, cohort, take, problem))
+            if (read(table, cohort, waveform, problem))
                 break;
     table_close(table);
     return status ? -1 : 0;
@@ -150,21 +150,21 @@ static int read_player(const struct manifest *manifest, struct cohort *cohort, c
                        const json_t *entries, struct problem *problem)
 {
     size_t count = json_array_size(entries);
-    struct take *takes = allocate(count, sizeof *takes);
+    struct waveform *waveforms = allocate(count, sizeof *waveforms);
     int status = 0;
     for (size_t i = 0; i < count && !status; i++) {
         const json_t *entry = json_array_get(entries, i);
-        if (read_rows(row_text(entry, "events"), "time", "event", read_cue, cohort, &takes[i],
+        if (read_rows(row_text(entry, "events"), "time", "event", read_event, cohort, &waveforms[i],
                       problem) ||
-            read_rows(row_text(entry, "ratings"), "start", "end", read_rating, cohort, &takes[i],
+            read_rows(row_text(entry, "ratings"), "start", "end", read_rating, cohort, &waveforms[i],
                       problem) ||
-            waveform_read(row_text(entry, "recording"), cohort->outline, &takes[i], problem))
+            waveform_read(row_text(entry, "recording"), cohort->clusters, &waveforms[i], problem))
             status =
                 problem_prefix(problem, "%s:%d: ", manifest->path, (int)row_integer(entry, "line"));
     }
     if (!status)
-        status = cohort_add_player(cohort, name, takes, count, problem);
-    takes_free(takes, count);
+        status = cohort_add_player(cohort, name, waveforms, count, problem);
+    waveforms_free(waveforms, count);
     return status;
 }
 
@@ -172,11 +172,11 @@ int cohort_read_manifest(struct cohort *cohort, const char *path, const json_t *
                          struct problem *problem)
 {
     struct manifest manifest = {path, json_object(), json_object()};
-    json_t *settled = describe_dimensions(cohort->outline), *entries;
+    json_t *settled = describe_dimensions(cohort->clusters), *entries;
     int status =
         read_entries(&manifest, cohort, json_array_size(settled) ? settled : dimensions, problem);
     if (!status)
-        status = cohort_choose_dimensions(cohort, &manifest.offer, dimensions, problem);
+        status = cohort_choose_dimensions(cohort, &manifest.contents, dimensions, problem);
     const char *name;
     json_object_foreach (manifest.players, name, entries)
         if (!status)
@@ -184,6 +184,6 @@ int cohort_read_manifest(struct cohort *cohort, const char *path, const json_t *
     json_decref(settled);
     json_decref(manifest.players);
     json_decref(manifest.lines);
-    json_decref(manifest.offer.columns);
+    json_decref(manifest.contents.columns);
     return status;
 }

@@ -62,6 +62,31 @@ static void add_held_out(struct report *report, const struct results *results)
                 test->reactions, HELD_OUT_FOLDS);
 }
 
+static void add_shifts(struct report *report, const struct results *results)
+{
+    const struct cohort *cohort = results->cohort;
+    const struct clusters *clusters = results->grouping->clusters;
+    const struct shifts *shifts = &cohort->shifts;
+    report_heading(report, "Did the events cause the reactions?");
+    report_paragraph(report,
+                     "%s. A body also moves by itself, so each recording was read %d more times "
+                     "with its events shifted by a random time. %.0f of those readings gave "
+                     "reactions at least as distinct as the real one (p = %.2f).",
+                     results_events_matter(results) ? "It seems so" : "Nothing shows that they did",
+                     SHIFT_COUNT, shifts_p(shifts) * TIMING_COUNT - 1, shifts_p(shifts));
+    REPORT_TABLE(report, "Event", "Dimension", "Mean change", "At shifted times");
+    for (size_t kind = 0; kind < json_array_size(cohort->event_names); kind++) {
+        for (int d = 0; d < clusters->plan.dimension_count; d++) {
+            report_cell(report, "%s", json_string_value(json_array_get(cohort->event_names, kind)));
+            report_cell(report, "%s", dimension_label(clusters, d));
+            report_number(report, results_mean_change(results, shifts->real[kind], d), 3);
+            report_number(report, results_mean_change(results, shifts->shifted[kind], d), 3);
+        }
+    }
+    report_note(report, "These means include changes below the threshold. The test takes each "
+                        "recording apart, so opposite reactions do not cancel in it.");
+}
+
 static void add_reactions(struct report *report, const struct results *results)
 {
     const struct cohort *cohort = results->cohort;
@@ -71,7 +96,8 @@ static void add_reactions(struct report *report, const struct results *results)
         figure_waveform(report, results);
     report_note(report,
                 "The paper's Figure 2. A reaction runs from trough to peak, within %g s before "
-                "and %g s after its event, and stops at neighbouring events.",
+                "and %g s after its event, and stops at neighbouring events. From raw signals, the skin adds only "
+                "the responses that began after the event, each measured from its own onset.",
                 rules->before_s, rules->after_s);
     REPORT_TABLE(report, "Event", "Kept", "Outside the recording", "Crowded", "No signal",
                  "Below the threshold", "Too rare");
@@ -204,6 +230,8 @@ int results_write_page(const struct results *results, const char *path, struct p
     const struct clusters *clusters = results->grouping->clusters;
     struct report *report = report_new("Kinds of player");
     add_summary(report, results);
+    if (results->cohort->member_count)
+        add_shifts(report, results);
     if (results->merges)
         add_held_out(report, results);
     if (results->what_if) {

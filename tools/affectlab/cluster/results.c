@@ -27,7 +27,7 @@ const char *dimension_label(const struct clusters *clusters, int dimension)
                                                                 : name;
 }
 
-char *results_verdict(const struct results *results)
+static char *count_verdict(const struct results *results)
 {
     const struct grouping *grouping = results->grouping;
     const struct knee *knee = &grouping->knee;
@@ -47,6 +47,32 @@ char *results_verdict(const struct results *results)
                         ? text_format("The data show %s.", found)
                         : text_format("Cut into %zu as asked. The data show %s.", count, found);
     free(found);
+    return verdict;
+}
+
+bool results_events_matter(const struct results *results)
+{
+    return shifts_p(&results->cohort->shifts) <= SIGNIFICANCE;
+}
+
+double results_mean_change(const struct results *results, const struct tally *changes,
+                           int dimension)
+{
+    return tally_mean(&changes[dimension]) / results->grouping->clusters->dimensions[dimension].unit;
+}
+
+char *results_verdict(const struct results *results)
+{
+    char *count = count_verdict(results);
+    if (!results->cohort->member_count)
+        return count;
+    char *verdict = text_format(
+        results_events_matter(results)
+            ? "%s Reactions to the real events stand out from those at shifted times (p = %.2f)."
+            : "%s The real events do no better than shifted times (p = %.2f), so these reactions "
+              "may be the body's own swings.",
+        count, shifts_p(&results->cohort->shifts));
+    free(count);
     return verdict;
 }
 
@@ -261,6 +287,28 @@ static json_t *describe_knee(const struct knee *knee)
                      json_numbers(knee->expected_sse + 1, knee->length));
 }
 
+static json_t *describe_shifts(const struct results *results)
+{
+    const struct cohort *cohort = results->cohort;
+    const struct clusters *clusters = results->grouping->clusters;
+    const struct shifts *shifts = &cohort->shifts;
+    json_t *events = json_object(), *name;
+    size_t kind;
+    json_array_foreach (cohort->event_names, kind, name) {
+        json_t *changes = json_object();
+        for (int d = 0; d < clusters->plan.dimension_count; d++)
+            json_object_set_new(
+                changes, clusters->dimensions[d].name,
+                json_pack("{so so}", "real",
+                          json_measure(results_mean_change(results, shifts->real[kind], d)), "shifted",
+                          json_measure(results_mean_change(results, shifts->shifted[kind], d))));
+        json_object_set_new(events, json_string_value(name), changes);
+    }
+    return json_pack("{sb sf so si so}", "real_events_do_better", results_events_matter(results),
+                     "p", shifts_p(shifts), "ratio", json_measure(shifts_ratio(shifts)), "shifts",
+                     SHIFT_COUNT, "events", events);
+}
+
 json_t *results_to_json(const struct results *results)
 {
     const struct clusters *clusters = results->grouping->clusters;
@@ -275,6 +323,8 @@ json_t *results_to_json(const struct results *results)
         (int)totals[OUTCOME_KEPT], "dropped", describe_dropped(totals), "players",
         describe_players(results), "attributes", results->attributes, "what_if", results->what_if);
     free(verdict);
+    if (results->cohort->member_count)
+        json_object_set_new(json, "shifted", describe_shifts(results));
     if (results->merges)
         json_object_update_new(json, json_pack("{so so so}", "knee",
                                                describe_knee(&results->grouping->knee), "held_out",

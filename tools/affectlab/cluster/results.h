@@ -20,7 +20,11 @@ struct results {
     json_t *attributes, *what_if; /* the second may be NULL */
 };
 
-/* One sentence. Free it. */
+/* Whether reactions to the real events stand out from those at shifted times. */
+bool results_events_matter(const struct results *results);
+/* In the units of the clusters' model. */
+double results_mean_change(const struct results *results, const struct tally *changes, int dimension);
+/* A sentence or two. Free it. */
 char *results_verdict(const struct results *results);
 /* A list of sentences on what the data cannot support. */
 json_t *results_cautions(const struct results *results);

@@ -6,34 +6,12 @@
 #include "model/base/names.h"
 #include "proto/json/fields.h"
 #include "tools/affectlab/input/input.h"
+#include "tools/affectlab/signals/sources.h"
 
-struct playing {
-    struct meter meter;
-    struct take *take;
-    struct problem *problem;
-    int status;
-};
-
-static void on_update(void *context, const struct body_update *update)
+void waveform_listen(void *context, const struct update *update)
 {
-    struct playing *playing = context;
-    struct point levels;
-    if (meter_update(&playing->meter, update, &levels) && !playing->status)
-        playing->status = take_add_point(playing->take, &levels, playing->problem);
-}
-
-int waveform_play(sample_reader *next, void *source, struct take *take, struct problem *problem)
-{
-    struct playing playing = {.take = take, .problem = problem};
-    struct body *body = body_create();
-    struct sample sample;
-    int status = 0;
-    while (!playing.status && (status = next(source, &sample, problem)) > 0) {
-        meter_sample(&playing.meter, &sample);
-        body_push(body, &sample, on_update, &playing);
-    }
-    body_destroy(body);
-    return playing.status ? playing.status : status;
+    if (update->levels)
+        waveform_add_point(context, update->levels);
 }
 
 static bool has(const struct table *table, const char *column)
@@ -77,7 +55,7 @@ static struct table *open_ready(const char *path, const char *first_dimension)
     return NULL;
 }
 
-int waveform_survey(const char *path, const json_t *dimensions, struct offer *offer,
+int waveform_survey(const char *path, const json_t *dimensions, struct contents *contents,
                     struct problem *problem)
 {
     const char *first = json_string_value(json_array_get(dimensions, 0));
@@ -85,17 +63,17 @@ int waveform_survey(const char *path, const json_t *dimensions, struct offer *of
     struct input_file *input = table ? NULL : input_read(path, problem);
     int status = table || input ? 0 : -1;
     if (table) {
-        offer->lacks_valence |= !has(table, affect_names[AFFECT_VALENCE]);
-        if (!offer->surveyed && !has(table, affect_names[AFFECT_AROUSAL]))
-            offer->columns = other_columns(table);
-        if (offer->columns && !json_array_size(offer->columns))
+        contents->lacks_valence |= !has(table, affect_names[AFFECT_VALENCE]);
+        if (!contents->surveyed && !has(table, affect_names[AFFECT_AROUSAL]))
+            contents->columns = other_columns(table);
+        if (contents->columns && !json_array_size(contents->columns))
             status = table_fail(table, problem, "there is no column but 'time'");
     } else if (input) {
-        offer->raw = true;
-        offer->lacks_valence |=
+        contents->raw = true;
+        contents->lacks_valence |=
             !input_has(input, CHANNEL_EMG_SMILE) || !input_has(input, CHANNEL_EMG_FROWN);
     }
-    offer->surveyed = true;
+    contents->surveyed = true;
     table_close(table);
     input_close(input);
     return status;
@@ -125,7 +103,7 @@ static int read_point(struct table *table, int time_column, const int *columns, 
     return 0;
 }
 
-static int read_points(struct table *table, const int *columns, struct take *take,
+static int read_points(struct table *table, const int *columns, struct waveform *waveform,
                        struct problem *problem)
 {
     struct averager averager = {0};
@@ -134,68 +112,55 @@ static int read_points(struct table *table, const int *columns, struct take *tak
     while ((status = table_next(table, problem)) > 0) {
         if (read_point(table, time_column, columns, &input, problem))
             return -1;
-        if (averager_push(&averager, &input, &point) && take_add_point(take, &point, problem))
-            return table_fail(table, problem, "%s", problem->text);
+        if (averager_push(&averager, &input, &point))
+ waveform_add_point(waveform, &point);
     }
     if (status == 0 && isinf(input.time))
         return table_fail(table, problem, "there are no samples");
     if (status == 0 && averager_flush(&averager, &point))
-        return take_add_point(take, &point, problem);
+        waveform_add_point(waveform, &point);
     return status;
 }
 
-static int read_table(struct table *table, const struct clusters *outline, struct take *take,
+static int read_table(struct table *table, const struct clusters *clusters, struct waveform *waveform,
                       struct problem *problem)
 {
     int columns[DIMENSIONS_MOST];
     for (int d = 0; d < DIMENSIONS_MOST; d++)
         columns[d] = -1;
-    for (int d = 0; d < outline->plan.dimension_count; d++) {
-        int column = table_require(table, outline->dimensions[d].name, problem);
+    for (int d = 0; d < clusters->plan.dimension_count; d++) {
+        int column = table_require(table, clusters->dimensions[d].name, problem);
         if (column < 0)
             return -1;
-        columns[outline->plan.source[d]] = column;
+        columns[clusters->plan.source[d]] = column;
     }
-    return read_points(table, columns, take, problem);
+    return read_points(table, columns, waveform, problem);
 }
 
-static int next_recorded(void *input, struct sample *sample, struct problem *problem)
+static int read_signals(struct input_file *input, struct waveform *waveform, struct problem *problem)
 {
-    return input_next(input, sample, problem);
-}
-
-/* Of a recording that has no beats to find. */
-static int read_levels(struct input_file *input, struct take *take, struct problem *problem)
-{
-    struct meter meter = {0};
+    struct engine *engine = signals_engine(false, problem);
     struct sample sample;
     int status;
-    while ((status = input_next(input, &sample, problem)) > 0) {
-        const double *value = sample.value;
-        struct point levels, reading = {sample.time,
-                                        {value[CHANNEL_HR], value[CHANNEL_SC],
-                                         value[CHANNEL_EMG_SMILE], value[CHANNEL_EMG_FROWN]}};
-        for (int d = LEVEL_COUNT; d < DIMENSIONS_MOST; d++)
-            reading.value[d] = NAN;
-        if (meter_reading(&meter, &reading, &levels) && take_add_point(take, &levels, problem))
-            return problem_prefix(problem, "%s: ", input->path);
-    }
+    while ((status = input_next(input, &sample, problem)) > 0)
+        engine_push(engine, &sample, waveform_listen, waveform);
+    engine_destroy(engine);
     return status;
 }
 
-int waveform_read(const char *path, const struct clusters *outline, struct take *take,
+int waveform_read(const char *path, const struct clusters *clusters, struct waveform *waveform,
                   struct problem *problem)
 {
-    struct table *table = open_ready(path, outline->dimensions[0].name);
+    struct table *table = open_ready(path, clusters->dimensions[0].name);
     struct input_file *input = table ? NULL : input_open(path, problem);
     int status = -1;
-    take->ready = table;
+    waveform->ready = table;
     if (table)
-        status = read_table(table, outline, take, problem);
-    else if (input && (input_has(input, CHANNEL_BVP) || input_has(input, CHANNEL_RR)))
-        status = waveform_play(next_recorded, input, take, problem);
+        status = read_table(table, clusters, waveform, problem);
     else if (input)
-        status = read_levels(input, take, problem);
+        status = read_signals(input, waveform, problem);
+    if (!status && waveform_check_length(waveform, problem))
+        status = problem_prefix(problem, "%s: ", path);
     table_close(table);
     input_close(input);
     return status;

@@ -1,15 +1,14 @@
-/* Recordings of each kind, as the points of a take. */
+/* Recordings of each kind, as waveforms. */
 #pragma once
 
+#include "model/engine/engine.h"
 #include "tools/affectlab/cluster/cohort.h"
 
-/* Adds what the file's header shows to `offer`. `dimensions` is the list asked for, or NULL. */
-int waveform_survey(const char *path, const json_t *dimensions, struct offer *offer,
+/* Adds what the file's header shows to `contents`. `dimensions` is the list asked for, or NULL. */
+int waveform_survey(const char *path, const json_t *dimensions, struct contents *contents,
                     struct problem *problem);
-int waveform_read(const char *path, const struct clusters *outline, struct take *take,
+int waveform_read(const char *path, const struct clusters *clusters, struct waveform *waveform,
                   struct problem *problem);
 
-/* As input_next. */
-typedef int sample_reader(void *source, struct sample *sample, struct problem *problem);
-/* Raw samples, through the same body and meter as a station's. */
-int waveform_play(sample_reader *next, void *source, struct take *take, struct problem *problem);
+/* An engine's listener, which adds its levels to the waveform that is `context`. */
+void waveform_listen(void *context, const struct update *update);

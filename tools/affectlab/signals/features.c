@@ -1,12 +1,18 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/estimate/tracker.h"
 #include "tools/affectlab/signals/play.h"
+#include "tools/affectlab/signals/sources.h"
 #include "tools/command/command.h"
 
 #define STEP_SHORTEST_S (1.0 / GRID_RATE_HZ)
 #define STEP_LONGEST_S 86400.0
 #define DIGITS 12
+#define ESTIMATES_KEPT ((size_t)WINDOW_LONGEST_S * POINT_RATE_HZ)
+
+static const char *const estimate_names[] = {"tension", "fuzzy_arousal"};
+#define ESTIMATE_COUNT 2
 
 static double window_s = WINDOW_DEFAULT_S, step_s = 1;
 static int with_reasons;
@@ -30,6 +36,8 @@ struct rows {
     struct play play; /* first, so that the listener's context is both */
     double start_time;
     bool printed;
+    struct point estimates[ESTIMATES_KEPT]; /* a ring */
+    size_t estimate_count;
 };
 
 static void print_header(struct play *play)
@@ -38,6 +46,8 @@ static void print_header(struct play *play)
     for (int i = 0; i < FEATURE_COUNT; i++)
         if (chosen[i])
             table_put_text(&play->out, feature_names[i]);
+    if (play->with_tension)
+        table_put_names(&play->out, estimate_names, ESTIMATE_COUNT);
     if (with_reasons) {
         table_put_text(&play->out, "good_share");
         table_put_text(&play->out, "missing");
@@ -70,20 +80,46 @@ static bool ends_window(double elapsed_s)
     return since_s >= 0 && fmod(since_s, step_s) < STEP_SHORTEST_S;
 }
 
+static void keep_estimates(struct rows *rows, const struct update *update)
+{
+    rows->estimates[rows->estimate_count++ % ESTIMATES_KEPT] = (struct point){
+        update->time, {update_tension(update), update->tracker->feeling.value[AFFECT_AROUSAL]}};
+}
+
+/* As with a feature, a mean needs a third of its window. */
+static void print_estimates(struct rows *rows, double end_time)
+{
+    for (int which = 0; which < ESTIMATE_COUNT; which++) {
+        double sum = 0, count = 0;
+        for (size_t age = 0; age < ESTIMATES_KEPT && age < rows->estimate_count; age++) {
+            const struct point *point = &rows->estimates[(rows->estimate_count - 1 - age) % ESTIMATES_KEPT];
+            if (point->time <= end_time - window_s)
+                break;
+            sum += isnan(point->value[which]) ? 0 : point->value[which];
+            count += !isnan(point->value[which]);
+        }
+        table_put_rounded(&rows->play.out, 3 * count >= window_s * POINT_RATE_HZ ? sum / count : NAN, 6);
+    }
+}
+
 static void print_features(void *context, const struct body_update *update)
 {
     struct rows *rows = context;
     struct play *play = &rows->play;
     if (isnan(rows->start_time))
         rows->start_time = update->sample.time;
+    if (update->new_moment)
+        keep_estimates(rows, engine_latest(play->engine));
     if (!ends_window(update->sample.time - rows->start_time))
         return;
     struct feature_set features;
-    body_features(play->body, window_s, &features);
+    body_features(engine_body(play->engine), window_s, &features);
     play_put_time(play, features.time);
     for (int i = 0; i < FEATURE_COUNT; i++)
         if (chosen[i])
             table_put_rounded(&play->out, features.value[i], DIGITS);
+    if (play->with_tension)
+        print_estimates(rows, features.time);
     if (with_reasons)
         print_reasons(play, &features);
     table_end_row(&play->out);
@@ -100,7 +136,7 @@ static int run(int operand_count, const char *const *operands)
     if (features_choose(feature_list ? feature_list : "window", chosen, &problem))
         return command_misuse("--features: %s", problem.text);
     struct rows rows = {
-        .play = {.window_s = window_s, .on_header = print_header, .on_update = print_features},
+        .play = {.window_s = window_s, .with_tension = !feature_list, .on_header = print_header, .on_update = print_features},
         .start_time = NAN,
     };
     int status = play_recording(&rows.play, operands[0]);

@@ -1,2 +1,3 @@
-affectlab_sources += files('beats.c', 'features.c', 'play.c', 'quality.c', 'responses.c')
+affectlab_sources += files('beats.c', 'features.c', 'play.c', 'quality.c', 'responses.c',
+  'sources.c')
 affectlab_commands += ['beats', 'features', 'quality', 'responses']

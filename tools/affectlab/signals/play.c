@@ -4,7 +4,14 @@
 #include <stdlib.h>
 
 #include "model/base/memory.h"
+#include "tools/affectlab/signals/sources.h"
 #include "tools/command/command.h"
+
+static void on_update(void *context, const struct update *update)
+{
+    struct play *play = context;
+    play->on_update(play, update->body);
+}
 
 int play_recording(struct play *play, const char *path)
 {
@@ -12,17 +19,20 @@ int play_recording(struct play *play, const char *path)
     if (input_check_options(&problem) != 0)
         return command_misuse("%s", problem.text);
     struct input_file *input = input_open(path, &problem);
-    if (!input)
+    play->engine = input ? signals_engine(play->with_tension, &problem) : NULL;
+    if (!play->engine) {
+        input_close(input);
         return command_fail(&problem);
+    }
     play->out.file = stdout;
-    play->body = required(body_create());
-    body_keep(play->body, play->window_s);
+    if (!body_keep(engine_body(play->engine), play->window_s))
+        required(NULL);
     play->on_header(play);
     struct sample sample;
     int status = 0;
     while (!ferror(stdout) && (status = input_next(input, &sample, &problem)) > 0)
-        body_push(play->body, &sample, play->on_update, play);
-    body_destroy(play->body);
+        engine_push(play->engine, &sample, on_update, play);
+    engine_destroy(play->engine);
     input_close(input);
     return status < 0 ? command_fail(&problem) : EXIT_SUCCESS;
 }

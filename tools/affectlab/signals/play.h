@@ -1,15 +1,16 @@
-/* Plays a recording through a body, for the commands that print what it makes of it. */
+/* Plays a recording through an engine, for the commands that print what it makes of it. */
 #pragma once
 
-#include "model/features/body.h"
+#include "model/engine/engine.h"
 #include "proto/files/table_writer.h"
 #include "tools/affectlab/input/input.h"
 
 struct play {
     double window_s; /* the longest that `on_update` asks for; or 0 */
+    bool with_tension;
     void (*on_header)(struct play *play);
     body_listener *on_update; /* its context is the play */
-    struct body *body;
+    struct engine *engine;
     struct table_writer out;
 };
 

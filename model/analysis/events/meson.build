@@ -1,0 +1,1 @@
+analysis_sources += files('epochs.c', 'timed_events.c')
