@@ -10,7 +10,7 @@ affectlab_sources = []
 affectlab_deps = [tool, analysis]
 affectlab_commands = []
 foreach subject : ['input', 'signals', 'steering', 'devices', 'data', 'import', 'export',
-  'report', 'learn', 'study', 'cluster']
+  'report', 'learn', 'study', 'cluster', 'epochs']
   subdir('affectlab' / subject)
 endforeach
 

@@ -108,9 +108,9 @@ static void calibrate(struct request *request)
         request_refuse(request, &problem);
         return;
     }
-    json_t *value = json_pack("{so so sf sf}", "arousal", json_measure(rating.felt[AFFECT_AROUSAL]),
-                              "valence", json_measure(rating.felt[AFFECT_VALENCE]), "start",
-                              end - seconds, "end", end);
+    json_t *value =
+        json_pack("{so so sf sf}", "arousal", json_measure(rating.felt[AFFECT_AROUSAL]), "valence",
+                  json_measure(rating.felt[AFFECT_VALENCE]), "start", end - seconds, "end", end);
     if (station_change(state->station, "rating", value,
                        request_from_operator(request) ? "operator" : "game", &problem)) {
         request_fail(request, "conflict", "%s", problem.text);

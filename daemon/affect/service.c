@@ -50,14 +50,16 @@ static void share(struct affect_station *state, bool fresh)
     const struct tracker *tracker = affect_tracker(state);
     struct publisher *publisher = &state->station->publisher;
     for (int axis = 0; axis < AFFECT_COUNT; axis++)
-        publisher_share(publisher, (struct shared_number){affect_names[axis],
-                                                          fresh ? tracker->feeling.value[axis] : NAN});
+        publisher_share(
+            publisher,
+            (struct shared_number){affect_names[axis], fresh ? tracker->feeling.value[axis] : NAN});
     publisher_share(publisher, (struct shared_number){"valence_is_proxy", !fresh || tracker->proxy,
                                                       .is_flag = true});
 }
 
 /* Takes over `value`. */
-static void change(struct affect_station *state, const char *kind, json_t *value, const char *origin)
+static void change(struct affect_station *state, const char *kind, json_t *value,
+                   const char *origin)
 {
     struct problem problem;
     if (station_change(state->station, kind, value, origin, &problem))
@@ -66,8 +68,8 @@ static void change(struct affect_station *state, const char *kind, json_t *value
 
 static void give_clusters(struct affect_station *state)
 {
-    change(state, "clusters", state->clusters ? json_incref((json_t *)state->clusters) : json_null(),
-           "config");
+    change(state, "clusters",
+           state->clusters ? json_incref((json_t *)state->clusters) : json_null(), "config");
 }
 
 static void session(void *context)
@@ -89,9 +91,11 @@ static void *create(struct station *station, const void *settings, sqlite3 *data
     struct session *current = &station->session;
     struct problem problem;
     json_decref(current->history);
-    current->history = current->previous ? affect_history(database, current->previous, &problem) : NULL;
+    current->history =
+        current->previous ? affect_history(database, current->previous, &problem) : NULL;
     if (current->previous && !current->history)
-        log_warning("%s: the player's scale and cluster start afresh: %s", station->name, problem.text);
+        log_warning("%s: the player's scale and cluster start afresh: %s", station->name,
+                    problem.text);
     session(state);
     return state;
 }
@@ -122,8 +126,8 @@ json_t *affect_describe_feeling(const struct affect_station *state)
     const struct tracker *tracker = affect_tracker(state);
     bool fresh = affect_is_fresh(state);
     struct point feeling = fresh ? tracker->feeling : point_empty(NAN);
-    return json_pack("{so so sb}", "arousal", json_measure(feeling.value[AFFECT_AROUSAL]), "valence",
-                     json_measure(feeling.value[AFFECT_VALENCE]), "valence_is_proxy",
+    return json_pack("{so so sb}", "arousal", json_measure(feeling.value[AFFECT_AROUSAL]),
+                     "valence", json_measure(feeling.value[AFFECT_VALENCE]), "valence_is_proxy",
                      !fresh || tracker->proxy);
 }
 

@@ -166,11 +166,13 @@ static void track(struct engine *engine, const struct body_update *body)
     if (new_levels)
         tracker_levels(tracker, &levels);
     engine->update.levels = new_levels ? tracker_newest(tracker) : NULL;
-    engine->update.new_scale = body->new_second && calibration_moved(&engine->announced_scale, &tracker->calibration);
+    engine->update.new_scale =
+        body->new_second && calibration_moved(&engine->announced_scale, &tracker->calibration);
     if (engine->update.new_scale)
         engine->announced_scale = tracker->calibration;
     /* Not in the step that describes the windows, which is the longest already. */
-    engine->update.reaction = body->new_second ? NULL : tracker_next_reaction(tracker, body->sample.time);
+    engine->update.reaction =
+        body->new_second ? NULL : tracker_next_reaction(tracker, body->sample.time);
 }
 
 static void on_body_update(void *context, const struct body_update *body)
@@ -250,7 +252,8 @@ static const struct feature_set *use_window(struct engine *engine, const struct 
 static bool needs_window(const struct perceptron *model)
 {
     for (size_t i = 0; i < model->input_count; i++)
-        if (model->inputs[i].feature != NO_FEATURE && model->inputs[i].feature < WINDOW_FEATURE_COUNT)
+        if (model->inputs[i].feature != NO_FEATURE &&
+            model->inputs[i].feature < WINDOW_FEATURE_COUNT)
             return true;
     return false;
 }
@@ -276,7 +279,8 @@ static void attach_models(struct engine *engine)
             engine->directed = engine->tension;
         engine->estimators[count] = (struct estimator){
             model, use_window(engine, &old, forced_s ? forced_s : model->window_s)};
-        engine->windows.needed[engine->estimators[count].features - engine->windows.sets] |= needs_window(model);
+        engine->windows.needed[engine->estimators[count].features - engine->windows.sets] |=
+            needs_window(model);
         engine->estimates[count] = (struct estimate){.target = NAN};
         memcpy(engine->estimates[count++].state, model->state, NAME_SIZE);
     }

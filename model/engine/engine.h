@@ -29,11 +29,12 @@ struct update {
     struct camera camera;
     const struct estimate *estimates;
     size_t estimate_count;
-    const struct tracker *tracker;   /* fuzzy arousal and valence in `feeling`, and the player's cluster */
+    const struct tracker
+        *tracker; /* fuzzy arousal and valence in `feeling`, and the player's cluster */
     const struct point *levels;      /* at 4 Hz, the new ones behind that feeling; else NULL */
     const struct reaction *reaction; /* one that has just been read; or NULL */
-    bool new_scale; /* the tracker's has moved since this was last set */
-    const struct game_inputs *game; /* the numbers that are fresh */
+    bool new_scale;                  /* the tracker's has moved since this was last set */
+    const struct game_inputs *game;  /* the numbers that are fresh */
     const struct prober *prober;
 };
 

@@ -66,7 +66,7 @@ struct profile {
 };
 
 struct profile surface_profile(const struct clusters *clusters, size_t row,
- const struct surface *surface);
+                               const struct surface *surface);
 /* Equation 6, read as the mean of exp(|y - y'|) - 1. */
 float profile_distance(const struct profile *one, const struct profile *other);
 /* Equation 5 from a player to a cluster, over the rows that the player has met; else NaN. */

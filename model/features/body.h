@@ -35,7 +35,8 @@ typedef void body_listener(void *context, const struct body_update *update);
 /* NULL when memory has run out. */
 struct body *body_create(void);
 void body_destroy(struct body *body);
-/* Keeps enough history for windows this long (WINDOW_DEFAULT_S at first). False when memory has run out. */
+/* Keeps enough history for windows this long (WINDOW_DEFAULT_S at first). False when memory has run
+ * out. */
 bool body_keep(struct body *body, double window_s);
 
 /* Takes device samples at any rate, in rising time, and infers the rate and any gaps. The grid

@@ -189,8 +189,8 @@ static const struct {
     {"track", apply_track}, {"hold", apply_hold},       {"place", apply_place},
     {"keep", apply_keep},   {"rest", apply_rest},       {"baseline", apply_baseline},
     {"controls", NULL},     {"input", apply_input},     {"effects", NULL},
-    {"seed", apply_seed},   {"learned", apply_learned},
-    {"clusters", clusters_apply}, {"event", event_apply}, {"rating", rating_apply}, {"history", history_apply},
+    {"seed", apply_seed},   {"learned", apply_learned}, {"clusters", clusters_apply},
+    {"event", event_apply}, {"rating", rating_apply},   {"history", history_apply},
 };
 
 int change_apply(struct engine *engine, const char *kind, const json_t *value,

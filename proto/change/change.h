@@ -22,9 +22,9 @@
  *   clusters  a cluster file, or null for none
  *   event     {"time", "name"}: something that happened to the player, for the clusters
  *   rating    {"arousal", "valence", "start", "end"}: how the player says that they felt
- *   history   {"ranges", "ratings", "reactions"}: lists of rows, from this player's earlier sessions
- *   setup     {"tuning", "controls", "ranges", "effects", "models", "goal"}: any of those, all or
- * nothing
+ *   history   {"ranges", "ratings", "reactions"}: lists of rows, from this player's earlier
+ * sessions setup     {"tuning", "controls", "ranges", "effects", "models", "goal"}: any of those,
+ * all or nothing
  */
 #pragma once
 

@@ -145,9 +145,9 @@ json_t *history_to_json(const struct tracker *tracker)
     json_t *ranges = json_array(), *ratings = json_array(), *reactions = json_array();
     for (int level = 0; level < LEVEL_COUNT; level++) {
         const struct scale *seen = &tracker->seen.scale[level];
-        json_array_append_new(ranges,
-                              json_pack("{ss so so}", "level", meter_level_names[level], "lowest",
-                                        json_measure(seen->low), "highest", json_measure(seen->high)));
+        json_array_append_new(ranges, json_pack("{ss so so}", "level", meter_level_names[level],
+                                                "lowest", json_measure(seen->low), "highest",
+                                                json_measure(seen->high)));
     }
     for (size_t i = 0; i < tracker->rating_count; i++) {
         const struct rating *rating = &tracker->ratings[i];
@@ -161,6 +161,7 @@ json_t *history_to_json(const struct tracker *tracker)
     const struct episode *episode;
     for (size_t i = 0; (episode = tracker_episode(tracker, i)); i++)
         if (episode->outcome == OUTCOME_KEPT)
-            json_array_append_new(reactions, reaction_to_json(tracker->clusters, &episode->reaction));
+            json_array_append_new(reactions,
+                                  reaction_to_json(tracker->clusters, &episode->reaction));
     return json_pack("{so so so}", "ranges", ranges, "ratings", ratings, "reactions", reactions);
 }

@@ -93,7 +93,8 @@ void session_begin(struct session *session, struct batch *batch, long number,
         session->first = number;
     }
     json_decref(session->history);
-    session->history = facts->previous ? history_to_json(engine_latest(session->engine)->tracker) : NULL;
+    session->history =
+        facts->previous ? history_to_json(engine_latest(session->engine)->tracker) : NULL;
     restart(session);
     session->number = number;
     session->previous = facts->previous;
@@ -283,9 +284,11 @@ void session_event(struct session *session, const struct event *event)
     rows_add_event(&session->rows, event->time, event->name, event->value, event->data,
                    event->origin);
     struct problem unused;
-    if (engine_latest(session->engine)->tracker->clusters && event_is_stimulus(event->name, event->origin))
+    if (engine_latest(session->engine)->tracker->clusters &&
+        event_is_stimulus(event->name, event->origin))
         session_change(session, event->time, "event",
-                       json_pack("{sf ss}", "time", event->time, "name", event->name), event->origin, &unused);
+                       json_pack("{sf ss}", "time", event->time, "name", event->name),
+                       event->origin, &unused);
     announce(session, event);
 }
 

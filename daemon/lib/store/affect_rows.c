@@ -83,7 +83,8 @@ void affect_rows_add_rating(struct session_rows *rows, double start, double end,
                             const struct tracker *tracker)
 {
     const struct rating *rating = &tracker->ratings[tracker->rating_count - 1];
-    struct batch *batch = begin(rows, "INSERT INTO affect_ratings VALUES (?,?,?,?,?,?,?,?,?)", start);
+    struct batch *batch =
+        begin(rows, "INSERT INTO affect_ratings VALUES (?,?,?,?,?,?,?,?,?)", start);
     batch_number(batch, end);
     batch_numbers(batch, rating->felt, AFFECT_COUNT);
     batch_numbers(batch, rating->level, LEVEL_COUNT);
@@ -93,10 +94,12 @@ void affect_rows_add_rating(struct session_rows *rows, double start, double end,
 json_t *affect_history(sqlite3 *database, int64_t session, struct problem *problem)
 {
     static const char *const parts[][2] = {
-        {"ranges", EARLIER_SESSIONS "SELECT level, min(lowest) AS lowest, max(highest) AS highest"
-                                    " FROM affect_calibrations WHERE session IN earlier GROUP BY level"},
-        {"ratings", EARLIER_SESSIONS "SELECT arousal, valence, hr, sc, emg_smile, emg_frown"
-                                     " FROM affect_ratings WHERE session IN earlier ORDER BY session, end_time"},
+        {"ranges",
+         EARLIER_SESSIONS "SELECT level, min(lowest) AS lowest, max(highest) AS highest"
+                          " FROM affect_calibrations WHERE session IN earlier GROUP BY level"},
+        {"ratings", EARLIER_SESSIONS
+         "SELECT arousal, valence, hr, sc, emg_smile, emg_frown"
+         " FROM affect_ratings WHERE session IN earlier ORDER BY session, end_time"},
         {"reactions", EARLIER_SESSIONS "SELECT event, prior_arousal, prior_valence, change_arousal,"
                                        " change_valence, valence_is_proxy FROM affect_reactions"
                                        " WHERE session IN earlier ORDER BY session, time"},

@@ -51,11 +51,13 @@ void clusters_fit_events(struct clusters *clusters, const struct reaction **item
     for (size_t e = 0, start = 0; e < clusters->event_count; e++) {
         size_t length = run_of_event(items + start, count - start, e);
         for (int d = 0; d < clusters->plan.dimension_count; d++) {
-            struct observations seen = clusters_observe(clusters, e, d, items + start, length, scratch);
+            struct observations seen =
+                clusters_observe(clusters, e, d, items + start, length, scratch);
             place_probes(&clusters->events[e], &seen);
         }
         for (int d = 0; d < clusters->plan.dimension_count; d++) {
-            struct observations seen = clusters_observe(clusters, e, d, items + start, length, scratch);
+            struct observations seen =
+                clusters_observe(clusters, e, d, items + start, length, scratch);
             clusters->events[e].common[d] = surface_fit_common(&seen);
         }
         start += length;
@@ -72,7 +74,8 @@ struct surface *clusters_fit_model(const struct clusters *clusters, const struct
     for (size_t e = 0, start = 0; e < clusters->event_count; e++) {
         size_t length = run_of_event(items + start, count - start, e);
         for (int d = 0; d < clusters->plan.dimension_count; d++) {
-            struct observations seen = clusters_observe(clusters, e, d, items + start, length, scratch);
+            struct observations seen =
+                clusters_observe(clusters, e, d, items + start, length, scratch);
             *next++ = surface_fit(&seen, &clusters->events[e].common[d], cautious);
         }
         start += length;

@@ -33,7 +33,8 @@ void shifts_add(struct shifts *shifts, const struct reading_plan *plan,
     struct timed_event *moved = allocate(event_count, sizeof *moved);
     struct kind_changes *kinds[EVENT_KINDS_MOST] = {0};
     for (int k = 0; k < TIMING_COUNT; k++) {
-        size_t count = timed_events_shift(events, event_count, start, end, k ? random : NULL, moved);
+        size_t count =
+            timed_events_shift(events, event_count, start, end, k ? random : NULL, moved);
         for (size_t i = 0; i < count; i++) {
             struct moment moment = timed_event_moment(moved, count, i);
             struct reaction reaction;
@@ -43,7 +44,7 @@ void shifts_add(struct shifts *shifts, const struct reading_plan *plan,
             struct kind_changes **kind = &kinds[moved[i].kind];
             *kind = *kind ? *kind : allocate(1, sizeof **kind);
             for (int d = 0; d < plan->dimension_count; d++)
- tally_add(&(*kind)->set[d][k], reaction.change[d]);
+                tally_add(&(*kind)->set[d][k], reaction.change[d]);
         }
     }
     for (size_t kind = 0; kind < EVENT_KINDS_MOST; kind++) {

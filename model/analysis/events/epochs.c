@@ -10,8 +10,8 @@
 #define LENGTH_MOST ((int)(EPOCH_BEFORE_MOST_S + EPOCH_AFTER_MOST_S) * POINT_RATE_HZ + 1)
 #define RESPONSE_SEEN_S (RESPONSE_LATENCY_MOST_S + 3) /* by then a late one has peaked */
 
-const char *const epoch_measure_names[EPOCH_MEASURE_COUNT] = {
-    "hr", "sc", "tension", "amplitude", "responded", "latency"};
+const char *const epoch_measure_names[EPOCH_MEASURE_COUNT] = {"hr",        "sc",        "tension",
+                                                              "amplitude", "responded", "latency"};
 
 /* One point of one measure. */
 struct cell {
@@ -236,7 +236,8 @@ void epochs_test(const struct epochs *epochs, double p[EPOCH_KINDS_MOST][EPOCH_M
         for (int measure = 0; measure < EPOCH_MEASURE_COUNT; measure++) {
             double strength[TIMING_COUNT] = {0}, scored = 0;
             size_t first = measure < EPOCH_CURVE_COUNT ? epochs->before + 1 : 0;
-            for (size_t i = first; measure <= EPOCH_AMPLITUDE && i < epochs_length(epochs, measure); i++) {
+            for (size_t i = first; measure <= EPOCH_AMPLITUDE && i < epochs_length(epochs, measure);
+                 i++) {
                 const struct cell *cell = cell_at(epochs, kind, measure, i);
                 scored += cell->across[0].count && timings_score(cell->across, strength);
             }

@@ -64,7 +64,8 @@ bool timings_score(const struct tally timings[TIMING_COUNT], double strength[TIM
     if (!(squares > 1e-12 * mean * mean))
         return false;
     for (int k = 0; k < TIMING_COUNT; k++)
-        strength[k] += timings[k].count ? pow(tally_mean(&timings[k]) - mean, 2) * seen / squares : 1;
+        strength[k] +=
+            timings[k].count ? pow(tally_mean(&timings[k]) - mean, 2) * seen / squares : 1;
     return true;
 }
 

@@ -1,6 +1,6 @@
 /* The events of one recording. A body also moves by itself, so analyses read a recording again with
- * all its events moved by one random time, wrapping round at its end. That keeps the events' spacing
- * and the signal's own swings, and breaks only the link between them. */
+ * all its events moved by one random time, wrapping round at its end. That keeps the events'
+ * spacing and the signal's own swings, and breaks only the link between them. */
 #pragma once
 
 #include "model/base/random.h"

@@ -62,8 +62,8 @@ static void add_dimension(struct clusters *clusters, const char *name)
     clusters->plan.source[d] = d;
 }
 
-static int name_dimensions(struct clusters *clusters, const struct contents *contents, const json_t *names,
-                           struct problem *problem)
+static int name_dimensions(struct clusters *clusters, const struct contents *contents,
+                           const json_t *names, struct problem *problem)
 {
     if (json_array_size(names) > DIMENSIONS_MOST)
         return problem_set(problem, "there are over %d dimensions: choose some with --dimensions",
@@ -76,12 +76,12 @@ static int name_dimensions(struct clusters *clusters, const struct contents *con
         add_dimension(clusters, affect_names[AFFECT_VALENCE]);
     for (int d = 0; d < clusters->plan.dimension_count; d++)
         clusters->plan.proxy |= contents->raw && contents->lacks_valence &&
-                               !strcasecmp(clusters->dimensions[d].name, "valence");
+                                !strcasecmp(clusters->dimensions[d].name, "valence");
     return 0;
 }
 
-int cohort_choose_dimensions(struct cohort *cohort, const struct contents *contents, const json_t *wanted,
-                             struct problem *problem)
+int cohort_choose_dimensions(struct cohort *cohort, const struct contents *contents,
+                             const json_t *wanted, struct problem *problem)
 {
     struct clusters *clusters = cohort->clusters;
     if (!clusters->plan.dimension_count &&
@@ -98,7 +98,8 @@ void waveform_add_point(struct waveform *waveform, const struct point *point)
 {
     if (waveform->point_count == WAVEFORM_POINTS_MOST)
         return;
-    waveform->points = reserve(waveform->points, &waveform->point_capacity, waveform->point_count + 1, sizeof *point);
+    waveform->points = reserve(waveform->points, &waveform->point_capacity,
+                               waveform->point_count + 1, sizeof *point);
     waveform->points[waveform->point_count++] = *point;
 }
 
@@ -106,7 +107,8 @@ int waveform_check_length(const struct waveform *waveform, struct problem *probl
 {
     if (waveform->point_count < WAVEFORM_POINTS_MOST)
         return 0;
-    return problem_set(problem, "a recording may last %d hours at most", WAVEFORM_POINTS_MOST / POINT_RATE_HZ / 3600);
+    return problem_set(problem, "a recording may last %d hours at most",
+                       WAVEFORM_POINTS_MOST / POINT_RATE_HZ / 3600);
 }
 
 static bool is_listed(struct cohort *cohort, const json_t *patterns, const char *name)
@@ -127,7 +129,8 @@ static bool is_wanted(struct cohort *cohort, const char *name)
     const struct clusters *clusters = cohort->clusters;
     bool chosen = !cohort->only || is_listed(cohort, cohort->only, name);
     bool ignored = is_listed(cohort, cohort->ignored, name);
-    if (clusters->event_count && !clusters->all_events_cut && clusters_find_event(clusters, name) < 0)
+    if (clusters->event_count && !clusters->all_events_cut &&
+        clusters_find_event(clusters, name) < 0)
         return false;
     return chosen && !ignored;
 }
@@ -147,12 +150,13 @@ static int learn_name(struct cohort *cohort, const char *name, struct problem *p
 
 static void append_event(struct waveform *waveform, struct timed_event event)
 {
-    waveform->events = reserve(waveform->events, &waveform->event_capacity, waveform->event_count + 1, sizeof event);
+    waveform->events = reserve(waveform->events, &waveform->event_capacity,
+                               waveform->event_count + 1, sizeof event);
     waveform->events[waveform->event_count++] = event;
 }
 
-int waveform_add_event(struct waveform *waveform, struct cohort *cohort, double time, const char *name,
-                 struct problem *problem)
+int waveform_add_event(struct waveform *waveform, struct cohort *cohort, double time,
+                       const char *name, struct problem *problem)
 {
     if (!is_wanted(cohort, name))
         return 0;
@@ -161,15 +165,15 @@ int waveform_add_event(struct waveform *waveform, struct cohort *cohort, double 
                            EVENTS_MOST);
     if (!json_object_get(cohort->event_numbers, name) && learn_name(cohort, name, problem))
         return -1;
-    append_event(
-        waveform, (struct timed_event){time, json_integer_value(json_object_get(cohort->event_numbers, name))});
+    append_event(waveform, (struct timed_event){time, json_integer_value(json_object_get(
+                                                          cohort->event_numbers, name))});
     return 0;
 }
 
 void waveform_add_rating(struct waveform *waveform, const struct rated_stretch *rating)
 {
-    waveform->ratings =
-        reserve(waveform->ratings, &waveform->rating_capacity, waveform->rating_count + 1, sizeof *rating);
+    waveform->ratings = reserve(waveform->ratings, &waveform->rating_capacity,
+                                waveform->rating_count + 1, sizeof *rating);
     waveform->ratings[waveform->rating_count++] = *rating;
 }
 
@@ -212,7 +216,8 @@ static struct calibration calibrate(const struct waveform *waveforms, size_t cou
     return calibration;
 }
 
-/* Adds a point of a waveform to one of the figures, with its values in the order of the dimensions. */
+/* Adds a point of a waveform to one of the figures, with its values in the order of the dimensions.
+ */
 static void add_state(struct waveform *figure, const struct reading_plan *plan,
                       const struct calibration *calibration, const struct point *point)
 {
@@ -226,7 +231,7 @@ static void add_state(struct waveform *figure, const struct reading_plan *plan,
 
 /* Keeps this waveform's richest stretch of reactions, those from `first`, if it beats the last. */
 static void consider_excerpt(struct cohort *cohort, const struct waveform *waveform,
-                          const struct calibration *calibration, size_t first)
+                             const struct calibration *calibration, size_t first)
 {
     const struct reaction *reactions = cohort->reactions;
     const struct reaction_rules *rules = &cohort->clusters->plan.rules;
@@ -255,13 +260,13 @@ static void consider_excerpt(struct cohort *cohort, const struct waveform *wavef
 }
 
 static void read_waveform(struct cohort *cohort, struct waveform *waveform,
-                      const struct calibration *calibration, struct random *random)
+                          const struct calibration *calibration, struct random *random)
 {
     const struct reading_plan *plan = &cohort->clusters->plan;
     size_t first = cohort->reaction_count;
     timed_events_sort(waveform->events, waveform->event_count);
-    shifts_add(&cohort->shifts, plan, calibration, waveform->points, waveform->point_count, waveform->events,
- waveform->event_count, random);
+    shifts_add(&cohort->shifts, plan, calibration, waveform->points, waveform->point_count,
+               waveform->events, waveform->event_count, random);
     for (size_t i = 0; i < waveform->event_count; i++) {
         const struct timed_event *event = &waveform->events[i];
         struct moment moment = timed_event_moment(waveform->events, waveform->event_count, i);
@@ -276,12 +281,13 @@ static void read_waveform(struct cohort *cohort, struct waveform *waveform,
         cohort->reactions[cohort->reaction_count++] = reaction;
     }
     consider_excerpt(cohort, waveform, calibration, first);
-    for (size_t i = 0; i < waveform->point_count; i += waveform->point_count / STATES_PER_WAVEFORM + 1)
+    for (size_t i = 0; i < waveform->point_count;
+         i += waveform->point_count / STATES_PER_WAVEFORM + 1)
         add_state(&cohort->states, plan, calibration, &waveform->points[i]);
 }
 
-int cohort_add_player(struct cohort *cohort, const char *name, struct waveform *waveforms, size_t count,
-                      struct problem *problem)
+int cohort_add_player(struct cohort *cohort, const char *name, struct waveform *waveforms,
+                      size_t count, struct problem *problem)
 {
     if (cohort->member_count == PLAYERS_MOST)
         return problem_set(problem, "there are over %d players", PLAYERS_MOST);

@@ -65,19 +65,19 @@ void cohort_free(struct cohort *cohort);
 
 /* Settles the clusters' dimensions, unless they have them: `wanted`, a list, or all that there are.
  */
-int cohort_choose_dimensions(struct cohort *cohort, const struct contents *contents, const json_t *wanted,
-                             struct problem *problem);
+int cohort_choose_dimensions(struct cohort *cohort, const struct contents *contents,
+                             const json_t *wanted, struct problem *problem);
 
 /* Drops points beyond the limit, which waveform_check_length then reports. */
 void waveform_add_point(struct waveform *waveform, const struct point *point);
 int waveform_check_length(const struct waveform *waveform, struct problem *problem);
-int waveform_add_event(struct waveform *waveform, struct cohort *cohort, double time, const char *name,
-                 struct problem *problem);
+int waveform_add_event(struct waveform *waveform, struct cohort *cohort, double time,
+                       const char *name, struct problem *problem);
 void waveform_add_rating(struct waveform *waveform, const struct rated_stretch *rating);
 void waveforms_free(struct waveform *waveforms, size_t count);
 
-int cohort_add_player(struct cohort *cohort, const char *name, struct waveform *waveforms, size_t count,
-                      struct problem *problem);
+int cohort_add_player(struct cohort *cohort, const char *name, struct waveform *waveforms,
+                      size_t count, struct problem *problem);
 /* After the last player. Clusters without events get those that two players reacted to, and a
  * scale for each dimension. The reactions are then put in the clusters' terms. */
 void cohort_finish(struct cohort *cohort);

@@ -112,8 +112,8 @@ static struct clusters *make_clusters(struct problem *problem)
     struct clusters *clusters = allocate(1, sizeof *clusters);
     const struct reaction_rules usual = REACTION_RULES_DEFAULT;
     clusters->plan.rules = (struct reaction_rules){isnan(before_s) ? usual.before_s : before_s,
-                                                  isnan(after_s) ? usual.after_s : after_s,
-                                                  isnan(threshold) ? usual.threshold : threshold};
+                                                   isnan(after_s) ? usual.after_s : after_s,
+                                                   isnan(threshold) ? usual.threshold : threshold};
     clusters->all_events_cut = !event_list && !ignore_list;
     return clusters;
 }
@@ -211,7 +211,8 @@ static int analyse(struct results *results, struct cohort *cohort, const struct 
 static void write_clusters(const struct results *results, FILE *file)
 {
     json_t *json = clusters_to_json(results->grouping->clusters), *all = results_to_json(results);
-    static const char *const provenance[] = {"verdict", "cautions", "shifted", "held_out", "players"};
+    static const char *const provenance[] = {"verdict", "cautions", "shifted", "held_out",
+                                             "players"};
     for (size_t i = 0; i < COUNT_OF(provenance); i++)
         json_object_set(json, provenance[i], json_object_get(all, provenance[i]));
     json_dumpf(json, file, JSON_INDENT(1));

@@ -14,7 +14,8 @@ static int read_events(const struct event_sessions *sessions, const json_t *sess
     int status = rows ? 0 : -1;
     for (size_t i = 0; i < json_array_size(rows) && !status; i++) {
         const json_t *row = json_array_get(rows, i);
-        status = waveform_add_event(waveform, cohort, row_number(row, "time"), row_text(row, "name"), problem);
+        status = waveform_add_event(waveform, cohort, row_number(row, "time"),
+                                    row_text(row, "name"), problem);
     }
     json_decref(rows);
     return status;
@@ -42,11 +43,12 @@ static int read_session(const struct event_sessions *sessions, const json_t *ses
 {
     cohort->simulated |= row_integer(session, "simulated") != 0;
     struct engine *engine = signals_engine(false, problem);
-    bool failed = read_events(sessions, session, cohort, waveform, problem) ||
-                  read_ratings(event_session_database(sessions, session),
-                               row_integer(session, "session"), waveform, problem) ||
-                  event_session_play(sessions, session, engine, waveform_listen, waveform, problem) ||
-                  waveform_check_length(waveform, problem);
+    bool failed =
+        read_events(sessions, session, cohort, waveform, problem) ||
+        read_ratings(event_session_database(sessions, session), row_integer(session, "session"),
+                     waveform, problem) ||
+        event_session_play(sessions, session, engine, waveform_listen, waveform, problem) ||
+        waveform_check_length(waveform, problem);
     engine_destroy(engine);
     return failed ? event_session_blame(sessions, session, problem) : 0;
 }

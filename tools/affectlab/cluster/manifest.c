@@ -94,7 +94,7 @@ static int read_entries(struct manifest *manifest, struct cohort *cohort, const 
 }
 
 static int read_event(struct table *table, struct cohort *cohort, struct waveform *waveform,
-                    struct problem *problem)
+                      struct problem *problem)
 {
     double time;
     const char *name = table_require_text(table, table_find(table, "event"), problem);
@@ -156,8 +156,8 @@ static int read_player(const struct manifest *manifest, struct cohort *cohort, c
         const json_t *entry = json_array_get(entries, i);
         if (read_rows(row_text(entry, "events"), "time", "event", read_event, cohort, &waveforms[i],
                       problem) ||
-            read_rows(row_text(entry, "ratings"), "start", "end", read_rating, cohort, &waveforms[i],
-                      problem) ||
+            read_rows(row_text(entry, "ratings"), "start", "end", read_rating, cohort,
+                      &waveforms[i], problem) ||
             waveform_read(row_text(entry, "recording"), cohort->clusters, &waveforms[i], problem))
             status =
                 problem_prefix(problem, "%s:%d: ", manifest->path, (int)row_integer(entry, "line"));

@@ -96,7 +96,8 @@ static void add_reactions(struct report *report, const struct results *results)
         figure_waveform(report, results);
     report_note(report,
                 "The paper's Figure 2. A reaction runs from trough to peak, within %g s before "
-                "and %g s after its event, and stops at neighbouring events. From raw signals, the skin adds only "
+                "and %g s after its event, and stops at neighbouring events. From raw signals, the "
+                "skin adds only "
                 "the responses that began after the event, each measured from its own onset.",
                 rules->before_s, rules->after_s);
     REPORT_TABLE(report, "Event", "Kept", "Outside the recording", "Crowded", "No signal",

@@ -58,7 +58,8 @@ bool results_events_matter(const struct results *results)
 double results_mean_change(const struct results *results, const struct tally *changes,
                            int dimension)
 {
-    return tally_mean(&changes[dimension]) / results->grouping->clusters->dimensions[dimension].unit;
+    return tally_mean(&changes[dimension]) /
+           results->grouping->clusters->dimensions[dimension].unit;
 }
 
 char *results_verdict(const struct results *results)
@@ -300,7 +301,8 @@ static json_t *describe_shifts(const struct results *results)
             json_object_set_new(
                 changes, clusters->dimensions[d].name,
                 json_pack("{so so}", "real",
-                          json_measure(results_mean_change(results, shifts->real[kind], d)), "shifted",
+                          json_measure(results_mean_change(results, shifts->real[kind], d)),
+                          "shifted",
                           json_measure(results_mean_change(results, shifts->shifted[kind], d))));
         json_object_set_new(events, json_string_value(name), changes);
     }

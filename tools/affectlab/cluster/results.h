@@ -23,7 +23,8 @@ struct results {
 /* Whether reactions to the real events stand out from those at shifted times. */
 bool results_events_matter(const struct results *results);
 /* In the units of the clusters' model. */
-double results_mean_change(const struct results *results, const struct tally *changes, int dimension);
+double results_mean_change(const struct results *results, const struct tally *changes,
+                           int dimension);
 /* A sentence or two. Free it. */
 char *results_verdict(const struct results *results);
 /* A list of sentences on what the data cannot support. */

@@ -113,7 +113,7 @@ static int read_points(struct table *table, const int *columns, struct waveform 
         if (read_point(table, time_column, columns, &input, problem))
             return -1;
         if (averager_push(&averager, &input, &point))
- waveform_add_point(waveform, &point);
+            waveform_add_point(waveform, &point);
     }
     if (status == 0 && isinf(input.time))
         return table_fail(table, problem, "there are no samples");
@@ -122,8 +122,8 @@ static int read_points(struct table *table, const int *columns, struct waveform 
     return status;
 }
 
-static int read_table(struct table *table, const struct clusters *clusters, struct waveform *waveform,
-                      struct problem *problem)
+static int read_table(struct table *table, const struct clusters *clusters,
+                      struct waveform *waveform, struct problem *problem)
 {
     int columns[DIMENSIONS_MOST];
     for (int d = 0; d < DIMENSIONS_MOST; d++)
@@ -137,7 +137,8 @@ static int read_table(struct table *table, const struct clusters *clusters, stru
     return read_points(table, columns, waveform, problem);
 }
 
-static int read_signals(struct input_file *input, struct waveform *waveform, struct problem *problem)
+static int read_signals(struct input_file *input, struct waveform *waveform,
+                        struct problem *problem)
 {
     struct engine *engine = signals_engine(false, problem);
     struct sample sample;

@@ -92,13 +92,15 @@ static void print_estimates(struct rows *rows, double end_time)
     for (int which = 0; which < ESTIMATE_COUNT; which++) {
         double sum = 0, count = 0;
         for (size_t age = 0; age < ESTIMATES_KEPT && age < rows->estimate_count; age++) {
-            const struct point *point = &rows->estimates[(rows->estimate_count - 1 - age) % ESTIMATES_KEPT];
+            const struct point *point =
+                &rows->estimates[(rows->estimate_count - 1 - age) % ESTIMATES_KEPT];
             if (point->time <= end_time - window_s)
                 break;
             sum += isnan(point->value[which]) ? 0 : point->value[which];
             count += !isnan(point->value[which]);
         }
-        table_put_rounded(&rows->play.out, 3 * count >= window_s * POINT_RATE_HZ ? sum / count : NAN, 6);
+        table_put_rounded(&rows->play.out,
+                          3 * count >= window_s * POINT_RATE_HZ ? sum / count : NAN, 6);
     }
 }
 
@@ -136,7 +138,10 @@ static int run(int operand_count, const char *const *operands)
     if (features_choose(feature_list ? feature_list : "window", chosen, &problem))
         return command_misuse("--features: %s", problem.text);
     struct rows rows = {
-        .play = {.window_s = window_s, .with_tension = !feature_list, .on_header = print_header, .on_update = print_features},
+        .play = {.window_s = window_s,
+                 .with_tension = !feature_list,
+                 .on_header = print_header,
+                 .on_update = print_features},
         .start_time = NAN,
     };
     int status = play_recording(&rows.play, operands[0]);

@@ -85,7 +85,8 @@ int event_sessions_open(struct event_sessions *sessions, const json_t *paths,
                         struct problem *problem)
 {
     size_t count = json_array_size(paths);
-    *sessions = (struct event_sessions){paths, allocate(count, sizeof(sqlite3 *)), json_object(), true};
+    *sessions =
+        (struct event_sessions){paths, allocate(count, sizeof(sqlite3 *)), json_object(), true};
     json_t *uuids = json_object();
     int status = 0;
     for (size_t i = 0; i < count && !status; i++)
