@@ -126,9 +126,10 @@ static void calibrate(struct request *request)
 }
 
 const struct operation affect_operations[] = {
-    {"affect", OPERATION_STATION, affect},
-    {"membership", OPERATION_STATION, membership},
-    {"predict", OPERATION_STATION, predict},
-    {"calibrate", OPERATION_STATION | OPERATION_SESSION | OPERATION_DURABLE, calibrate},
+    {"affect", OPERATION_STATION, affect, ""},
+    {"membership", OPERATION_STATION, membership, ""},
+    {"predict", OPERATION_STATION, predict, "event arousal valence"},
+    {"calibrate", OPERATION_STATION | OPERATION_SESSION | OPERATION_DURABLE, calibrate,
+     "arousal valence seconds"},
     {NULL},
 };
