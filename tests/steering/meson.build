@@ -4,3 +4,4 @@ units += {
   'player': files('unit_player.c'),
 }
 fuzzers += {'model': files('fuzz_model.c'), 'change': files('fuzz_change.c')}
+probes += {'planted_effect': files('planted_effect.c')}

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 
 #include "daemon/lib/store/affect_rows.h"
 #include "daemon/lib/store/recovery.h"
@@ -40,7 +41,7 @@ static void restart(struct session *session)
     session->last_time = session->rest.end_time = session->contact.time = NAN;
     session->sample_count = session->contact.good_seconds = 0;
     session->disturbance.reason = NULL;
-    session->held = session->paused = false;
+    session->held = session->paused = session->seeded = false;
     memset(&session->gap, 0, sizeof session->gap);
 }
 
@@ -182,12 +183,13 @@ void session_end(struct session *session, double time, const char *status, const
     session->in_study = session->blinded = false;
 }
 
-int session_change(struct session *session, double time, const char *kind, json_t *value,
-                   const char *origin, struct problem *problem)
+static int apply_and_store(struct session *session, double time, const char *kind, json_t *value,
+                           const char *origin, struct problem *problem)
 {
     int result = change_apply(session->engine, kind, value, problem);
     if (result == 0 && strcmp(kind, "hold") == 0)
         session->held = json_is_true(value);
+    session->seeded |= result == 0 && strcmp(kind, "seed") == 0;
     if (result == 0 && session->number) {
         rows_add_change(&session->rows, time, kind, value, origin);
         if (isinf(session->rows.camera_due_time) && strcmp(kind, "setup") == 0)
@@ -195,6 +197,20 @@ int session_change(struct session *session, double time, const char *kind, json_
     }
     json_decref(value);
     return result;
+}
+
+int session_change(struct session *session, double time, const char *kind, json_t *value,
+                   const char *origin, struct problem *problem)
+{
+    if (apply_and_store(session, time, kind, value, origin, problem))
+        return -1;
+    if (session->seeded || !engine_setup(session->engine)->tuning.learn)
+        return 0;
+    /* With one seed for everyone, probes would fall on the same moments of every player's game. */
+    uint32_t seed = 0;
+    if (getentropy(&seed, sizeof seed))
+        return problem_set(problem, "the system gave no random seed for the probes");
+    return apply_and_store(session, time, "seed", json_integer(seed), origin, problem);
 }
 
 void session_rest(struct session *session, double time, double seconds)

@@ -59,6 +59,7 @@ struct session {
 
     bool held;   /* by a `hold` change */
     bool paused; /* see session_pause */
+    bool seeded; /* by a `seed` change */
 
     struct engine *engine;
     /* A `history` change that gives the engine the scale and reactions of the session carried on.
@@ -119,7 +120,8 @@ int session_push(struct session *session, const struct sample *sample, double ar
 int session_push_unstored(struct session *session, const struct sample *sample,
                           struct problem *problem);
 
-/* Applies and stores a change (see proto/change/change.h). Takes over `value`. */
+/* Applies and stores a change (see proto/change/change.h). Takes over `value`. One that turns
+ * `learn` on is followed by a random `seed`, unless there has been one. */
 int session_change(struct session *session, double time, const char *kind, json_t *value,
                    const char *origin, struct problem *problem);
 /* The `seconds` from `time` on will be the baseline. NaN seconds cancel a rest. */

@@ -14,6 +14,7 @@ host_sources += files(
   'lead_in.c',
   'mentions.c',
   'merge.c',
+  'outputs.c',
   'queue_note.c',
   'imports.c',
   'recorder.c',
@@ -39,6 +40,7 @@ host_sources += custom_target(output: 'schema_2.inc',
   input: [
     'schema/2-core.sql',
     'schema/2-games.sql',
+    'schema/2-probes.sql',
     'schema/2-stations.sql',
   ],
   command: [python, files('embed_schema.py'), '@OUTPUT@', '@INPUT@'])

@@ -93,6 +93,11 @@ static const char *const restoring_queries[] = {
     "SELECT 'goal' AS kind, iif(kind = 'goal', value, value -> 'goal') AS value FROM changes"
     " WHERE session = ? AND origin <> 'study' AND (kind = 'goal' OR kind = 'setup' AND number > 1"
     " AND value -> 'goal' IS NOT NULL) ORDER BY number DESC LIMIT 1",
+    "SELECT kind, value FROM (SELECT 'learned' AS kind, 1 AS newer,"
+    " json_group_object(name, json_object('effect', effect, 'sd', sd)) AS value FROM probes"
+    " WHERE session = ?1 AND time = (SELECT max(time) FROM probes WHERE session = ?1)"
+    " GROUP BY time UNION ALL SELECT kind, 0, value FROM changes"
+    " WHERE session = ?1 AND kind = 'learned') ORDER BY newer DESC LIMIT 1",
     "SELECT kind, value FROM (SELECT 'baseline' AS kind, value, time FROM baselines"
     " WHERE session = ?1 UNION ALL SELECT kind, value, -1 FROM changes"
     " WHERE session = ?1 AND kind = 'baseline') ORDER BY time DESC LIMIT 1",

@@ -214,6 +214,21 @@ static void add_camera(struct session_rows *rows, const struct update *update)
     rows->camera_due_time = (floor(update->time * CAMERA_RATE_HZ) + 1) / CAMERA_RATE_HZ;
 }
 
+static void add_probes(struct session_rows *rows, double time, const struct prober *prober)
+{
+    for (size_t i = 0; i < prober->controls.count; i++) {
+        const struct control *control = &prober->controls.items[i];
+        const struct learned_control *item = &prober->items[i];
+        if (item->drawn == 0)
+            continue;
+        struct batch *batch = begin(rows, "INSERT INTO probes VALUES (?,?,?,?,?,?,?,?)", time);
+        batch_text(batch, control->name);
+        const double numbers[] = {item->drawn, control->range.low, control->range.high,
+                                  item->belief.effect, item->belief.sd};
+        batch_numbers(batch, numbers, COUNT_OF(numbers));
+    }
+}
+
 void rows_add_baseline(struct session_rows *rows, double time, const struct baseline *baseline)
 {
     struct batch *batch = begin(rows, "INSERT INTO baselines VALUES (?,?,?,?,?,?,?)", time);
@@ -239,6 +254,8 @@ void rows_add_update(struct session_rows *rows, const struct update *update,
         add_second(rows, update);
     if (update->time >= rows->camera_due_time || (int)update->state != rows->camera_state)
         add_camera(rows, update);
+    if (update->prober->drew)
+        add_probes(rows, update->time, update->prober);
     if (update->body->new_baseline && body_baseline(body))
         rows_add_baseline(rows, update->time, body_baseline(body));
 }

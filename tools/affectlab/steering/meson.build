@@ -1,2 +1,2 @@
-affectlab_sources += files('options.c', 'run.c', 'simulate.c', 'verify.c')
-affectlab_commands += ['run', 'simulate']
+affectlab_sources += files('effects.c', 'options.c', 'probes.c', 'run.c', 'simulate.c', 'verify.c')
+affectlab_commands += ['run', 'simulate', 'effects']

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/lib/store/archive.h"
+#include "daemon/lib/store/outputs.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
 #include "tools/affectlab/input/input.h"
@@ -139,17 +139,23 @@ static int run_recording(const char *path, struct engine *engine, struct output 
     return status < 0 ? command_fail(&problem) : EXIT_SUCCESS;
 }
 
-/* Models may have come and gone during the session, and each needs its column from the start. */
+/* Takes over `names`, which is NULL if reading them failed. */
+static int add_columns(json_t *columns, json_t *names)
+{
+    int result = names ? 0 : -1;
+    for (size_t i = 0; i < json_array_size(names); i++)
+        json_object_set_new(columns, json_string_value(json_array_get(names, i)), json_true());
+    json_decref(names);
+    return result;
+}
+
+/* Models and controls may have come and gone, and each needs its column from the start. */
 static int replay(sqlite3 *database, struct engine *engine, struct output *output,
                   struct problem *problem)
 {
-    json_t *states = archive_estimated_states(database, session, problem);
-    if (!states)
+    if (add_columns(output->columns, outputs_states(database, session, problem)) ||
+        add_columns(output->controls, archive_control_names(database, session, problem)))
         return -1;
-    for (size_t i = 0; i < json_array_size(states); i++)
-        json_object_set_new(output->columns, json_string_value(json_array_get(states, i)),
-                            json_true());
-    json_decref(states);
     return archive_replay(database, session, engine, write_update, output, problem);
 }
 

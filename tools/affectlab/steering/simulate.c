@@ -190,7 +190,7 @@ static int run_player(struct simulation *simulation, struct player_settings *set
 static int record_player(struct simulation *simulation, struct player_settings *settings)
 {
     struct problem problem;
-    struct claimed claimed;
+    struct claim claim;
     struct session *session = &simulation->session;
     char *participant = text_format("simulated-%ld", seed);
     struct session_facts facts = {.station = "simulation",
@@ -199,16 +199,15 @@ static int record_player(struct simulation *simulation, struct player_settings *
                                   .started = (double)time(NULL),
                                   .clock_origin = NAN,
                                   .simulated = true};
-    bool failed = claimed_open(&claimed, DATABASE_CREATE, &problem) ||
-                  database_script(claimed.database, "BEGIN", &problem) ||
-                  session_begin_in(session, claimed.database, &facts, &problem);
+    bool failed = selection_claim(&claim, DATABASE_CREATE, &problem) ||
+                  database_begin(claim.database, &problem) ||
+                  session_begin_in(session, claim.database, &facts, &problem);
     int status = failed ? EXIT_FAILURE : run_player(simulation, settings);
     if (status == EXIT_SUCCESS) {
         session_end(session, session->last_time, "closed", NULL);
-        failed = session_flush(session, &problem) ||
-                 database_script(claimed.database, "COMMIT", &problem);
+        failed = session_flush(session, &problem) || database_commit(claim.database, &problem);
     }
-    claimed_close(&claimed);
+    claim_close(&claim);
     free(participant);
     return failed ? command_fail(&problem) : status;
 }
@@ -242,7 +241,7 @@ static const struct poptOption options[] = {
     {"truth-only", 0, POPT_ARG_NONE, &skips_samples, 0, "print no recording"},
     DATABASE_OPTION("add the run to this database as a session"),
     {"camera", 0, POPT_ARG_STRING, &track_path, 0,
-     "show the player this CSV of time, distance, height and coherence", "FILE"},
+     "show the player this CSV of time and each control", "FILE"},
     {"effect", 0, POPT_ARG_ARGV, &effects, 0,
      "the arousal that a control adds from its Low to its High; repeatable", "NAME=SIZE"},
     {"steer", 0, POPT_ARG_NONE, &steers, 0, "close the loop, as any option below does too"},

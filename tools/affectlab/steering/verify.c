@@ -4,22 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "daemon/lib/store/archive.h"
-#include "daemon/lib/store/row.h"
+#include "daemon/lib/store/outputs.h"
 #include "model/base/memory.h"
 #include "tools/command/command.h"
 
 /* The same build gives the same bits; another maths library may round differently. */
 #define TOLERANCE 1e-9
-
-enum table_index {
-    BEATS,
-    QUALITY,
-    FEATURES,
-    ESTIMATES,
-    CAMERA,
-    TABLE_COUNT,
-};
 
 /* One table's rows, read in step with the replay. Each starts with its time. */
 struct cursor {
@@ -32,7 +22,7 @@ struct cursor {
 };
 
 struct verdict {
-    struct cursor cursors[TABLE_COUNT];
+    struct cursor cursors[OUTPUT_TABLE_COUNT];
     double largest_error;
     struct problem first_difference;
     struct problem *problem;
@@ -129,64 +119,73 @@ static void check_estimate(struct cursor *cursor, const struct update *update)
     expect_number(cursor, 5, estimate->target);
 }
 
+static double control_value(const struct update *update, const char *name)
+{
+    int at = name_find(name, update->camera.names, update->camera.count);
+    return at < 0 ? NAN : update->camera.value[at];
+}
+
 static void check_camera(struct cursor *cursor, const struct update *update)
 {
     expect_text(cursor, 1, camera_state_names[update->state]);
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        expect_number(cursor, 2 + axis, update->camera.value[axis]);
+    for (int column = 2; column < sqlite3_column_count(cursor->rows); column++)
+        expect_number(cursor, column,
+                      control_value(update, sqlite3_column_name(cursor->rows, column)));
 }
 
-static const struct {
-    const char *name, *sql;
-    void (*check)(struct cursor *cursor, const struct update *update);
-} tables[TABLE_COUNT] = {
-    [BEATS] = {"beats",
-               "SELECT time, interval, amplitude FROM beats WHERE session = ? ORDER BY time"},
-    [QUALITY] = {"quality",
-                 "SELECT time, score, bvp_state, sc_state, heart_rate FROM quality"
-                 " WHERE session = ? ORDER BY time",
-                 check_quality},
-    [FEATURES] = {"features", "SELECT time, * FROM features WHERE session = ? ORDER BY time",
-                  check_features},
-    [ESTIMATES] = {"estimates",
-                   "SELECT time, state, value, body_part, camera_part, target FROM estimates"
-                   " WHERE session = ? ORDER BY time",
-                   check_estimate},
-    /* Being offline is the station's doing, and no output of the engine. */
-    [CAMERA] = {"camera",
-                "SELECT time, state, distance, height, coherence FROM camera"
-                " WHERE session = ? AND state <> 'offline' ORDER BY time",
-                check_camera},
+static void check_other_control(struct cursor *cursor, const struct update *update)
+{
+    expect_number(cursor, 2, control_value(update, stored_text(cursor, 1)));
+}
+
+static void check_probe(struct cursor *cursor, const struct update *update)
+{
+    static const struct learned_control none = {.drawn = NAN};
+    const struct prober *prober = update->prober;
+    int at = controls_find(&prober->controls, stored_text(cursor, 1));
+    const struct learned_control *item = at >= 0 && prober->drew ? &prober->items[at] : &none;
+    expect_number(cursor, 2, item->drawn);
+    expect_number(cursor, 3, item->belief.effect);
+    expect_number(cursor, 4, item->belief.sd);
+}
+
+static void (*const checks[OUTPUT_TABLE_COUNT])(struct cursor *, const struct update *) = {
+    [OUTPUT_QUALITY] = check_quality,
+    [OUTPUT_FEATURES] = check_features,
+    [OUTPUT_ESTIMATES] = check_estimate,
+    [OUTPUT_CAMERA] = check_camera,
+    [OUTPUT_OTHER_CONTROLS] = check_other_control,
+    [OUTPUT_PROBES] = check_probe,
 };
 
 static void check_update(void *context, const struct update *update)
 {
     struct verdict *verdict = context;
-    check_beats(&verdict->cursors[BEATS], update->body);
-    for (int table = QUALITY; table < TABLE_COUNT; table++) {
+    check_beats(&verdict->cursors[OUTPUT_BEATS], update->body);
+    for (int table = OUTPUT_QUALITY; table < OUTPUT_TABLE_COUNT; table++) {
         struct cursor *cursor = &verdict->cursors[table];
         for (; reach(cursor, update->time); finish_row(cursor))
-            tables[table].check(cursor, update);
+            checks[table](cursor, update);
     }
 }
 
 static int report(const struct verdict *verdict, int64_t session, bool as_json)
 {
     json_int_t compared = 0;
-    for (int table = 0; table < TABLE_COUNT; table++)
+    for (int table = 0; table < OUTPUT_TABLE_COUNT; table++)
         compared += verdict->cursors[table].compared;
     if (compared == 0)
         return problem_set(verdict->problem, "session %lld has no stored outputs to compare",
                            (long long)session);
     const char *difference = verdict->first_difference.text;
     json_t *counts = json_object();
-    for (int table = 0; table < TABLE_COUNT; table++) {
+    for (int table = 0; table < OUTPUT_TABLE_COUNT; table++) {
         const struct cursor *cursor = &verdict->cursors[table];
         json_object_set_new(
             counts, cursor->table,
             json_pack("{sI sI}", "rows", cursor->compared, "different", cursor->different));
         if (!as_json)
-            printf("%-10s %8lld rows, %lld differ\n", cursor->table, cursor->compared,
+            printf("%-14s %8lld rows, %lld differ\n", cursor->table, cursor->compared,
                    cursor->different);
     }
     if (as_json)
@@ -200,21 +199,43 @@ static int report(const struct verdict *verdict, int64_t session, bool as_json)
     return 0;
 }
 
+static int check_revision(sqlite3 *database, int64_t session, bool as_json, struct problem *problem)
+{
+    json_t *row = archive_session(database, session, problem);
+    if (!row)
+        return -1;
+    json_int_t revision = row_integer(row, "engine_revision");
+    json_decref(row);
+    if (revision == ENGINE_REVISION)
+        return 0;
+    if (as_json)
+        command_print_json(json_pack("{sI sb sI si}", "session", (json_int_t)session, "reproduced",
+                                     false, "recorded_revision", revision, "engine_revision",
+                                     ENGINE_REVISION));
+    return problem_set(problem,
+                       "session %lld was computed by revision %lld of the engine, and this is "
+                       "revision %d, whose numbers differ. What was stored is intact; the version "
+                       "that recorded it can verify it",
+                       (long long)session, revision, ENGINE_REVISION);
+}
+
 int verify_session(sqlite3 *database, int64_t session, struct engine *engine, bool as_json,
                    struct problem *problem)
 {
+    if (check_revision(database, session, as_json, problem))
+        return -1;
     struct verdict verdict = {.problem = problem};
     bool failed = false;
-    for (int table = 0; table < TABLE_COUNT && !failed; table++) {
+    for (int table = 0; table < OUTPUT_TABLE_COUNT && !failed; table++) {
         struct cursor *cursor = &verdict.cursors[table];
-        *cursor = (struct cursor){tables[table].name,
-                                  archive_select(database, tables[table].sql, session, problem),
-                                  .verdict = &verdict};
+        *cursor =
+            (struct cursor){output_table_names[table],
+                            outputs_select(database, table, session, problem), .verdict = &verdict};
         cursor->pending = cursor->rows ? archive_step(cursor->rows, problem) : -1;
         failed = cursor->pending < 0;
     }
     failed = failed || archive_replay(database, session, engine, check_update, &verdict, problem);
-    for (int table = 0; table < TABLE_COUNT; table++) {
+    for (int table = 0; table < OUTPUT_TABLE_COUNT; table++) {
         if (!failed)
             reach(&verdict.cursors[table], INFINITY);
         failed |= verdict.cursors[table].pending < 0;
