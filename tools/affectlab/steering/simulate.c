@@ -184,7 +184,8 @@ static int run_player(struct simulation *simulation, struct player_settings *set
     simulation->player = player_create(settings);
     play(simulation, needs_engine);
     player_destroy(simulation->player);
-    return output_close(simulation->truth.file, 0, &problem) ? command_fail(&problem) : status;
+    bool failed = truth_path && output_close(simulation->truth.file, 0, &problem);
+    return failed ? command_fail(&problem) : status;
 }
 
 static int record_player(struct simulation *simulation, struct player_settings *settings)
