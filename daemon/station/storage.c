@@ -5,8 +5,8 @@
 
 #include "daemon/lib/os/log.h"
 #include "daemon/lib/os/monotonic.h"
+#include "daemon/lib/store/archive.h"
 #include "daemon/lib/store/queue_note.h"
-#include "daemon/lib/store/rescue.h"
 #include "daemon/lib/store/unsaved.h"
 #include "model/base/memory.h"
 #include "proto/json/fields.h"
@@ -178,15 +178,6 @@ static void on_file_changed(uv_fs_event_t *handle, const char *name, int events,
     recorder_wake(storage->recorder);
 }
 
-static void warn_of_rescued_files(const char *path)
-{
-    json_t *paths = rescued_files(path);
-    for (size_t i = 0; i < json_array_size(paths); i++)
-        log_warning("%s may have sessions that the database lacks; merge it, and then delete it",
-                    json_string_value(json_array_get(paths, i)));
-    json_decref(paths);
-}
-
 struct storage *storage_open(uv_loop_t *loop, const char *path, struct problem *problem)
 {
     struct storage *storage = allocate(1, sizeof *storage);
@@ -210,7 +201,7 @@ struct storage *storage_open(uv_loop_t *loop, const char *path, struct problem *
     uv_fs_event_start(&storage->file_changed, on_file_changed, path, 0);
     storage->next_session = recorder_first_session(storage->recorder);
     queue_note_add_gaps(storage_reader(storage), &storage->batch);
-    warn_of_rescued_files(path);
+    archive_warn_of_side_files(path);
     collect(storage, false);
     return storage;
 }

@@ -13,7 +13,7 @@
 #include <zlib.h>
 
 #include "model/base/memory.h"
-#include "proto/json/file.h"
+#include "model/base/names.h"
 
 #define OPEN_FOLDERS_MOST 8
 
@@ -136,6 +136,38 @@ static struct output *begin(const char *path)
     output->next = unfinished;
     unfinished = output;
     return output;
+}
+
+static bool is_database(const char *path)
+{
+    struct stat status;
+    char start[16] = "";
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    start[fread(start, 1, sizeof start - 1, file)] = '\0';
+    fclose(file);
+    return strcmp(start, "SQLite format 3") == 0;
+}
+
+int refuse_database_as_output(const char *path, struct problem *problem)
+{
+    static const char *const companions[] = {"-wal", "-shm", "-journal", "-unsaved", "-queued"};
+    if (is_database(path))
+        return problem_set(problem, "%s is a database, and will not be overwritten", path);
+    char *real = realpath(path, NULL), *stem = real ? real : text_copy(path);
+    char *suffix = strrchr(stem, '-');
+    int result = 0;
+    if (suffix && name_find(suffix, companions, COUNT_OF(companions)) >= 0) {
+        *suffix = '\0';
+        if (is_database(stem))
+            result = problem_set(problem,
+                                 "%s is part of the database %s, and will not be "
+                                 "overwritten",
+                                 path, stem);
+    }
+    free(stem);
+    return result;
 }
 
 /* The draft is its owner's alone until it is finished. */

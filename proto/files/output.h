@@ -19,6 +19,9 @@ FILE *output_open_shared(const char *path, struct problem *problem);
 /* Gives the file its name, unless `result` is -1 or a write failed. NULL is allowed. */
 int output_close(FILE *file, int result, struct problem *problem);
 
+/* What output_open does first: fails if `path` is an SQLite file, or is named as one beside it. */
+int refuse_database_as_output(const char *path, struct problem *problem);
+
 /* A whole file, by output_open. */
 int output_write(const char *path, const void *bytes, size_t size, struct problem *problem);
 /* A model's JSON, by output_open_shared. */

@@ -15,6 +15,3 @@ json_t *json_file_parse(const char *path, const char *text, size_t size, struct 
 const char *skip_byte_order_mark(const char *text);
 /* The whole of a file, less any UTF-8 byte order mark, with a NUL after it. Free it. */
 char *file_read(const char *path, size_t most_bytes, size_t *size, struct problem *problem);
-/* Fails if `path` is an SQLite file, or is named as one's log is: a slip in an option must not
- * cost a study. */
-int refuse_database_as_output(const char *path, struct problem *problem);

@@ -195,6 +195,7 @@ def test_a_capture_replays_as_the_samples_that_were_stored(tmp_path):
         tally = affectctl_json(daemon, "capture", capture, "--seconds", 3, "--reopen")
         assert tally["bytes_read"] > 0 and tally["bytes_written"] > 0
         assert "exists" in affectctl(daemon, "capture", capture, status=1).stderr
+    assert capture.stat().st_mode & 0o007 == 0
     rows = list(csv.DictReader(io.StringIO(affectlab("decode", capture).stdout)))
     replayed = " ".join(f"{float(row['bvp']):.4g}" for row in rows[-30:])
     stored = " ".join(f"{bvp:.4g}" for (bvp,) in daemon.query("SELECT bvp FROM samples"))

@@ -178,6 +178,16 @@ def test_bids_has_beat_intervals_named_controls_and_game_inputs(bids):
     assert events[["onset", "trial_type", "amount"]].values.tolist() == [[3, "game_health", 40]]
 
 
+def test_bids_keeps_intervals_that_share_a_time_and_the_last_ones(database, tmp_path):
+    session = add_strap_session(database)
+    for number in range(3):
+        insert(database, "heart_samples", session=session, time=9.01, number=number, rr=500 + number)
+    export(database, "--format", "bids", "--out", tmp_path / "bids")
+    [signals] = tmp_path.rglob("*_physio.tsv.gz")
+    intervals = np.genfromtxt(gzip.open(signals))
+    assert list(intervals[np.isfinite(intervals)]) == [*range(991, 999), 500, 501, 502]
+
+
 @pytest.mark.plain
 def test_the_bids_validator_finds_no_error(bids):
     validator = shutil.which("bids-validator")

@@ -51,7 +51,7 @@ def test_no_part_of_a_database_is_overwritten(study, tmp_path, writer):
     other = shutil.copy(study, tmp_path / "other.db")
     (tmp_path / "link").symlink_to(f"{study}-wal")
     before = dump(study)
-    parts = [f"{study}{suffix}" for suffix in ("", "-wal", "-shm", "-journal", "-unsaved")]
+    parts = [f"{study}{end}" for end in ("", "-wal", "-shm", "-journal", "-unsaved", "-queued")]
     for path in (*parts, f"{other}-wal", tmp_path / "link"):
         affectlab(*WRITERS[writer], "-d", study, "--out", path, status=1)
     assert dump(study) == before and not list(tmp_path.glob("part-*"))

@@ -302,12 +302,18 @@ def test_a_longer_copy_does_not_replace_what_only_the_destination_has(database, 
     assert outcomes == [("present", 1)] and "differs" in warnings[0] and dump(database) == before
 
 
-def test_readers_warn_of_rows_that_a_daemon_could_not_save(database, tmp_path):
+@pytest.mark.parametrize("suffix", ["-unsaved", "-rescued-1700000000"])
+def test_readers_name_the_rows_that_a_daemon_left_beside_the_database(database, tmp_path, suffix):
     add_session(database)
-    database.with_name(database.name + "-unsaved").touch()
+    beside = database.with_name(database.name + suffix)
+    beside.touch()
+    link = tmp_path / "link.db"
+    link.symlink_to(database)
     for command in (
-        ["backup", "-d", database, "--out", tmp_path / "copy.db"],
-        ["export", "-d", database],
-        ["merge", database, "-d", tmp_path / "all.db"],
+        ["backup", "--database", link, "--out", tmp_path / "copy.db"],
+        ["export", "--database", link],
+        ["merge", link, "--database", tmp_path / "all.db"],
+        ["run", "--database", link, "--session", 1],
+        ["train", "--database", link, "--state", "fun"],
     ):
-        assert "-unsaved are left out" in affectlab(*command).stderr
+        assert affectlab(*command, status=None).stderr.count(beside.name) == 1, command

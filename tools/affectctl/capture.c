@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tools/affectctl/remote.h"
@@ -74,6 +75,7 @@ static int capture_to(struct remote *remote, FILE *file, double duration, struct
 static int write_capture(const char *path, double duration, struct tally *tally,
                          struct problem *problem)
 {
+    umask(umask(0) | 027); /* these are somebody's signals */
     /* A capture of a rare fault cannot be made again, so none is overwritten. */
     FILE *file = fopen(path, "wxe");
     if (!file)

@@ -4,9 +4,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "daemon/lib/config/steering.h"
+#include "daemon/lib/os/log.h"
 #include "daemon/lib/store/lead_in.h"
+#include "daemon/lib/store/rescue.h"
+#include "daemon/lib/store/unsaved.h"
 #include "model/base/memory.h"
 #include "proto/change/change.h"
 
@@ -18,13 +22,30 @@ struct archive_samples {
     sqlite3_stmt *rows;
 };
 
+void archive_warn_of_side_files(const char *path)
+{
+    char *real = realpath(path, NULL);
+    char *unsaved = text_format("%s" UNSAVED_SUFFIX, real ? real : path);
+    if (access(unsaved, F_OK) == 0)
+        log_warning("the rows in %s are left out; start affectd on that database to take them in",
+                    unsaved);
+    free(unsaved);
+    free(real);
+    json_t *rescued = rescued_files(path);
+    for (size_t i = 0; i < json_array_size(rescued); i++)
+        log_warning("%s may have sessions that the database lacks; merge it, and then delete it",
+                    json_string_value(json_array_get(rescued, i)));
+    json_decref(rescued);
+}
+
 sqlite3 *archive_snapshot(const char *path, struct problem *problem)
 {
     sqlite3 *database = database_open(path, DATABASE_READ, problem);
-    if (database && database_run(database, "BEGIN", NULL, problem) != 0) {
+    if (!database || database_script(database, "BEGIN", problem) != 0) {
         sqlite3_close(database);
         return NULL;
     }
+    archive_warn_of_side_files(path);
     return database;
 }
 

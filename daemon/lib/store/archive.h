@@ -8,7 +8,9 @@
 #include "daemon/lib/store/row.h"
 #include "model/engine/engine.h"
 
-/* Opens a database to read one snapshot of it, whatever a daemon adds meanwhile. */
+/* Warns of rows that a daemon left beside the database, and that a reader therefore misses. */
+void archive_warn_of_side_files(const char *path);
+/* Opens a database to read one snapshot of it, whatever a daemon adds meanwhile, and so warns. */
 sqlite3 *archive_snapshot(const char *path, struct problem *problem);
 
 /* Rows of `sessions` in order, as objects keyed by column name and `engine_revision`; or NULL. */

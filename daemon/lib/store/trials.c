@@ -39,7 +39,7 @@ int trial_rules_read(struct trial_rules *rules, double window_s, bool whole,
 
 static int add_lengths(json_t *lengths, const char *path, bool of_all, struct problem *problem)
 {
-    sqlite3 *database = archive_snapshot(path, problem);
+    sqlite3 *database = database_open(path, DATABASE_READ, problem);
     if (!database)
         return -1;
     json_t *more = database_column(

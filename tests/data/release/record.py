@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from cluster.planted import cluster, step, write_player, write_table
-from study.studies import StudyRequests, write_study
+from study.studies import Seat, write_study
 
 from support.daemon import Daemon
 from support.programs import affectlab, wait_for
@@ -73,7 +73,7 @@ def main(folder):
 
     write_study(folder, pairs=1, play=2)
     with Daemon(folder, STATION + "study = short.study\n") as daemon:
-        station = StudyRequests(daemon)
+        station = Seat(daemon)
         station.operate("start", participant="P3")
         station.finish()
         daemon.control("session_start", participant="P4")

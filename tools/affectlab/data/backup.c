@@ -22,7 +22,7 @@ static int run(int operand_count, const char *const *operands)
         return selection_misuse();
     if (!out)
         return command_misuse("--out is needed");
-    warn_of_unsaved(selection.database);
+    archive_warn_of_side_files(selection.database);
     struct problem problem;
     sqlite3 *database = database_open(selection.database, DATABASE_READ, &problem);
     const char *draft = database ? draft_begin(out, DRAFT_FILE, &problem) : NULL;

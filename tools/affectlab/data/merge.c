@@ -22,7 +22,6 @@ static int check_source(const char *path, struct problem *problem)
     if (stat(path, &source) == 0 && stat(selection.database, &destination) == 0 &&
         source.st_dev == destination.st_dev && source.st_ino == destination.st_ino)
         return problem_set(problem, "%s is the destination itself", path);
-    warn_of_unsaved(path);
     sqlite3 *database = database_open(path, DATABASE_READ, problem);
     int result = database ? 0 : -1;
     sqlite3_close(database);

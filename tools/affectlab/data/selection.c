@@ -3,11 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "daemon/lib/store/blinding.h"
 #include "daemon/lib/store/lead_in.h"
-#include "daemon/lib/store/unsaved.h"
 #include "daemon/lib/study/file.h"
 #include "model/base/memory.h"
 #include "model/base/names.h"
@@ -65,7 +63,6 @@ static int keep_blind(sqlite3 *database, json_t *sessions, struct problem *probl
 
 json_t *selection_sessions(sqlite3 *database, struct problem *problem)
 {
-    warn_of_unsaved(selection.database);
     json_t *all = selection.session == SELECTION_ALL
                       ? archive_sessions(database, problem)
                       : json_pack("[o]", archive_session(database, selection.session, problem));
@@ -101,15 +98,6 @@ int selection_claim(struct claim *claim, enum database_mode mode, struct problem
     if (result == 0 && *claim->notice.text)
         command_warn("%s", claim->notice.text);
     return result;
-}
-
-void warn_of_unsaved(const char *database_path)
-{
-    char *path = text_format("%s" UNSAVED_SUFFIX, database_path);
-    if (access(path, F_OK) == 0)
-        command_warn("the rows in %s are left out; start affectd on that database to take them in",
-                     path);
-    free(path);
 }
 
 void print_warnings(const json_t *warnings)

@@ -49,9 +49,6 @@ int selection_claim(struct claim *claim, enum database_mode mode, struct problem
 #define claimed claim
 #define claimed_open selection_claim
 #define claimed_close claim_close
-#define run_script database_script
 
-/* For a reader, which cannot take in what a daemon left beside the database. */
-void warn_of_unsaved(const char *database_path);
 /* Prints each string as a warning. */
 void print_warnings(const json_t *warnings);

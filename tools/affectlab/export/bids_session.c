@@ -12,6 +12,7 @@
 #define CONTROLS_RATE_HZ 4
 /* Lost samples take up rows too, so one wild time could fill a disk. */
 #define SPAN_MOST_DAYS 31
+#define FLUSH_MOST_S 4
 
 struct files {
     sqlite3 *database;
@@ -82,6 +83,12 @@ static int put_samples(const struct files *files, struct physio *physio, struct 
             grid_push(grid, &sample, put_grid_sample, physio);
     }
     archive_samples_close(samples);
+    /* The last intervals still wait for their rows, and an empty sample brings those on. */
+    struct sample empty = sample_empty(grid->start_time + grid->newest_time);
+    for (int i = 0; grid->rr.count + grid->hr.count > 0 && i < FLUSH_MOST_S * GRID_RATE_HZ; i++) {
+        empty.time += 1.0 / GRID_RATE_HZ;
+        grid_push(grid, &empty, put_grid_sample, physio);
+    }
     return status;
 }
 

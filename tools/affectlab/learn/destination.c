@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "model/base/memory.h"
-#include "proto/json/file.h"
+#include "proto/files/output.h"
 #include "tools/affectlab/learn/source.h"
 
 bool is_folder(const char *path)
