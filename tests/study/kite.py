@@ -1,17 +1,13 @@
-"""A tiny game with its own camera scale, which follows a study. A test is its player."""
+"""A tiny game with a control of its own, which follows a study. A test is its player."""
 
 import time
 
-RANGES = {
-    "distance": {"low": 40, "high": 200},
-    "height": {"low": 0, "high": 50, "min": 25, "max": 25},
-    "coherence": {"low": 0.1, "high": 0.3, "min": 0.2, "max": 0.2},
-}
+CONTROLS = {"line": {"low": 40, "high": 200}}
 FRAME_S = 0.05
 
 
 def fly(client, step):
-    """Plays until the step's time is up, and returns the distance on screen at the end."""
+    """Plays until the step's time is up, and returns the line's length at the end."""
     frame = time.monotonic()
     while True:
         time.sleep(FRAME_S)
@@ -19,11 +15,11 @@ def fly(client, step):
         previous, frame = frame, time.monotonic()
         camera = client.update(frame - previous)
         if now["id"] != step["id"] or not now["remaining"]:
-            return camera.distance
+            return camera.controls["line"]
 
 
 def follow_study(client, player):
-    client.ranges(**RANGES).result()
+    client.declare_controls(CONTROLS).result()
     while (step := client.study_step().result()["step"])["kind"] != "done":
         if step["kind"] == "question":
             client.study_answer(step["id"], player.answer(step["text"])).result()

@@ -95,6 +95,16 @@ def test_excluded_sessions_and_spoiled_trials_are_left_out(database):
     assert "11 of the 12 planned" in analysis["warnings"][0]
 
 
+def test_a_game_that_hardly_adapted_is_counted_even_among_many_that_did(database):
+    shares = "UPDATE trials SET data = json_set(data, '$.adapting_share', iif(session = 2, ?, 1))"
+    sql(database, shares, 1)
+    before = affectlab_json("study", "analyse", "--database", database)
+    sql(database, shares, 0.1)
+    after = affectlab_json("study", "analyse", "--database", database)
+    assert (before["unadapted_trials"], after["unadapted_trials"]) == (0, 4)
+    assert after["adapting_share"] > 0.8 and len(after["warnings"]) == len(before["warnings"]) + 1
+
+
 def test_every_output_says_that_it_is_simulated(database, tmp_path):
     said = affectlab(
         "study", "analyse", "--database", database, "--report", tmp_path / "report.html"

@@ -65,6 +65,36 @@ def test_nothing_alters_a_running_condition(tmp_path, player):
     assert daemon.query(pauses, session) == [("pause",), ("resume",)]
 
 
+def recording(tmp_path, fault, lost_s):
+    """A simulated player whose sensor is silent, or off the skin, for a while from 60 s on."""
+    header, *rows = affectlab("simulate", "--seconds", 400).stdout.splitlines()
+    assert header.startswith("time,bvp,sc")
+    lines = ["time,bvp,sc"]
+    for time, bvp, sc, *_ in (row.split(",") for row in rows):
+        if not 60 < float(time) < 60 + lost_s:
+            lines.append(f"{time},{bvp},{sc}")
+        elif fault == "off":
+            lines.append(f"{time},0,0")
+    (tmp_path / "player.csv").write_text("\n".join(lines))
+    return "[station p1]\ndriver = replay\nfile = player.csv\nspeed = 100\nstudy = short.study\n"
+
+
+@pytest.mark.parametrize(
+    ("fault", "lost_s", "status"),
+    [("silent", 10, "complete"), ("silent", 60, "spoiled"), ("off", 60, "spoiled")],
+)
+def test_a_game_is_played_again_if_the_sensor_is_lost_for_a_fifth_of_it(
+    tmp_path, fault, lost_s, status
+):
+    write_study(tmp_path, play=150)
+    with Daemon(tmp_path, recording(tmp_path, fault, lost_s)) as daemon:
+        daemon.control("study_start", participant="P1")
+        game = advance(daemon, "study_begin", timed=True)["step"]
+        after = wait_for(lambda: (now := step(daemon))["id"] != game["id"] and now)
+    assert daemon.query("SELECT status FROM trials") == [(status,)]
+    assert after["number"] == game["number"] + (status == "complete")
+
+
 def test_a_condition_sets_a_control_once_the_game_has_declared_it(tmp_path):
     write_study(tmp_path, FOGS)
     with Daemon(tmp_path, stations(more="goal = tension hold 0.5\n")) as daemon:

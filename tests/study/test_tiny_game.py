@@ -16,7 +16,7 @@ PEOPLE = 6
 
 
 class Player:
-    """Gets dizzier in a stronger wind, which arouses the simulated body, and at a nearer camera."""
+    """Gets dizzier in a stronger wind, which arouses the simulated body, and on a shorter line."""
 
     def __init__(self, client, seed):
         self.client, self.random, self.felt = client, random.Random(seed), []
@@ -25,8 +25,8 @@ class Player:
         self.wind = self.random.uniform(-0.1, 0.4)
         self.client.sim_arousal(self.wind)
 
-    def land(self, distance):
-        self.felt.append(self.wind - 0.4 * (distance - 120) / 160)
+    def land(self, line):
+        self.felt.append(self.wind - 0.4 * (line - 120) / 160)
 
     def answer(self, text):
         assert text == "Which flight made you dizzier?"
@@ -45,31 +45,30 @@ def test_from_study_file_to_deployed_model(tmp_path, monkeypatch):
     (tmp_path / "kite.study").write_text(re.search("```ini\n(.*?)```", manual, re.S)[1])
     # The default script's waves would drown the wind, by an amount that depends on timing.
     section = "[station s{0}]\ndriver = sim\nscript = rest\nseed = {0}\nspeed = 20\n"
-    lab = "".join(section.format(seat) + "study = kite.study\n" for seat in range(PEOPLE))
+    lab = "".join(section.format(number) + "study = kite.study\n" for number in range(PEOPLE))
 
-    def take_part(seat):
-        with connect(daemon, f"s{seat}") as client:
-            kite.follow_study(client, Player(client, seat))
+    def take_part(number):
+        with connect(daemon, f"s{number}") as client:
+            kite.follow_study(client, Player(client, number))
 
     with Daemon(tmp_path, lab) as daemon:
-        for seat in range(PEOPLE):  # in turn, so that each gets the same schedule every time
-            daemon.control("study_start", station=f"s{seat}", participant=f"K{seat}")
+        for number in range(PEOPLE):  # in turn, so that each gets the same schedule every time
+            daemon.control("study_start", station=f"s{number}", participant=f"K{number}")
         with ThreadPoolExecutor(PEOPLE) as pool:
             list(pool.map(take_part, range(PEOPLE)))
         assert daemon.query("SELECT count(*) FROM study_answers") == [(4 * PEOPLE,)]
 
     model = tmp_path / "dizzy.json"
     options = "--state dizzy --window 10 --relative --select none --features hr_mean".split()
-    options += ["--camera-weights", "alone"]  # the simulated camera also acts through the body
     affectlab("train", "--database", daemon.database, *options, "--permutations", 0, "--out", model)
     assert json.loads(model.read_text())["state"] == "dizzy"
 
-    deployed = section.format(9) + "models = dizzy.json\ngoal = dizzy hold 0.5\n"
+    deployed = section.format(9) + "controls = line\nmodels = dizzy.json\ngoal = dizzy hold 0.5\n"
     with Daemon(tmp_path, deployed) as daemon, connect(daemon, "s9") as client:
-        client.ranges(**kite.RANGES).result()
+        client.declare_controls(kite.CONTROLS).result()
         wait_for(lambda: daemon.station("s9")["state"] == "adapting")
         assert not [text for text in daemon.station("s9")["warnings"] if "range" in text]
         client.sim_arousal(0.7).result()
-        wait_for(lambda: 170 < client.update(1).distance <= 200, "the camera to back away")
+        wait_for(lambda: 170 < client.update(1).controls["line"] <= 200, "a longer line")
         client.sim_arousal(-0.7).result()
-        wait_for(lambda: 40 <= client.update(1).distance < 70, "the camera to close in")
+        wait_for(lambda: 40 <= client.update(1).controls["line"] < 70, "a shorter line")

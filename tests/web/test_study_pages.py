@@ -279,9 +279,9 @@ def test_a_study_in_arabic_shows_no_english_and_runs_right_to_left(study, browse
     assert wait_for(lambda: daemon.query(ANSWERS)) == [("fun", "second")]
 
 
-def test_losing_the_sensor_repeats_a_rest_and_lets_a_game_go_on(study, browser):
+def test_losing_the_sensor_repeats_a_rest_and_a_game(study, browser):
     with Iom() as sensor:
-        daemon = study(sensor=f"driver = iom\nport = {sensor.port}", rest=10, play=600)
+        daemon = study(sensor=f"driver = iom\nport = {sensor.port}", rest=10, play=25)
         sensor.start()
         wait_for(lambda: daemon.station()["online"])
         daemon.control("study_start", participant="P01")
@@ -297,13 +297,14 @@ def test_losing_the_sensor_repeats_a_rest_and_lets_a_game_go_on(study, browser):
         daemon.control("study_skip")
         sensor.start()
         wait_for(lambda: daemon.station()["online"])
-        press_start(browser, daemon, "play")
+        game = press_start(browser, daemon, "play")
         browser.wait(".hud")
+        wait_for(lambda: daemon.station()["quality"]["sc"] == "good")
         sensor.stop()
-        wait_for(lambda: not daemon.station()["online"])
-        clock = browser.text("#clock")
-        wait_for(lambda: browser.text("#clock") != clock, "the game to go on")
-        assert not browser.has(".step") and daemon.query(TRIALS) == [("open",)]
+        browser.wait("[data-kind=play] .warning")
+        browser.wait_text("sensor", ".step .warning")
+        assert step_of(daemon)["number"] == game["number"]
+        wait_for(lambda: daemon.query(TRIALS) == [("spoiled",)])
 
 
 def test_a_restart_during_a_blinded_game_shows_no_arm(study, browser):

@@ -30,7 +30,9 @@ json_t *study_results_counts(sqlite3 *database, const char *study, struct proble
         database,
         "WITH people AS (SELECT * FROM study_participants JOIN sessions USING (session)"
         "                WHERE study = ?1),"
-        " log AS (SELECT l.* FROM study_log l JOIN people ON people.session = enrolment_session)"
+        " log AS (SELECT l.* FROM study_log l JOIN people ON people.session = enrolment_session),"
+        " adapted AS (SELECT json_extract(data, '$.adapting_share') AS share FROM log JOIN trials"
+        "  USING (session, trial) WHERE adaptive AND status = 'complete')"
         " SELECT (SELECT count(DISTINCT enrolment_session) FROM study_answers WHERE study = ?1)"
         "  AS participants, (SELECT count(*) FROM people) AS enrolled,"
         " (SELECT count(*) FROM people WHERE slot = 0) AS pilots,"
@@ -39,8 +41,8 @@ json_t *study_results_counts(sqlite3 *database, const char *study, struct proble
         " (SELECT count(*) FROM log WHERE action = 'replace') AS replaced,"
         " (SELECT count(*) FROM log JOIN trials USING (session, trial) WHERE status = 'spoiled')"
         "  AS spoiled_trials,"
-        " (SELECT avg(json_extract(data, '$.adapting_share')) FROM log JOIN trials"
-        "  USING (session, trial) WHERE adaptive AND status = 'complete') AS adapting_share",
+        " (SELECT avg(share) FROM adapted) AS adapting_share,"
+        " (SELECT count(*) FROM adapted WHERE share < 0.5) AS unadapted_trials",
         json_pack("[s]", study), problem);
 }
 

@@ -16,6 +16,8 @@
 #define TRACK_OVERRUN 2 /* a game that never ends stops adding to its track at twice its length */
 #define SILENT_AFTER_S 1.5
 #define LATE_SAMPLES_S 10
+#define LOST_MOST_SHARE 0.2 /* of a game's length */
+#define LOST_HARMLESS_S 5
 #define LAST_CHANGE_S 60 /* any later, whoever sits before the last page may be somebody else */
 
 static struct step current(const struct runner *runner)
@@ -83,6 +85,21 @@ static size_t missed_updates(const struct runner *runner, double time)
 {
     double silence_s = time - fmax(runner->last_update, runner->began);
     return silence_s > SILENT_AFTER_S ? (size_t)(silence_s * GRID_RATE_HZ) : 0;
+}
+
+/* Fixed conditions can also be compared by answers alone, with no sensor at all. */
+static bool needs_sensor(const struct runner *runner)
+{
+    return runner->had_signal || study_arm(runner->study, ARM_ADAPTIVE);
+}
+
+/* Without samples an adaptive or sham game freezes, and any game loses its physiology. All arms
+ * are treated alike, so that a repeat neither gives the arm away nor biases the comparison. */
+static bool lost_sensor(const struct runner *runner, double time)
+{
+    double lost_s = (double)(runner->lost + missed_updates(runner, time)) / GRID_RATE_HZ;
+    return runner->trial_open && needs_sensor(runner) &&
+           lost_s > fmax(LOST_MOST_SHARE * length_s(runner), LOST_HARMLESS_S);
 }
 
 static void close_trial(struct runner *runner, double time, const char *spoiled_because,
@@ -210,7 +227,7 @@ static int open_trial(struct runner *runner, double time, struct entry *entry,
     runner->trial_open = true;
     runner->track = entry->adaptive ? json_object() : NULL;
     runner->track_due = time;
-    runner->updates = runner->steered = 0;
+    runner->updates = runner->steered = runner->lost = 0;
     return 0;
 }
 
@@ -252,6 +269,8 @@ int runner_end(struct runner *runner, double time, const char *spoiled_because, 
         return problem_set(problem, "this step has not begun");
     if (!spoiled_because)
         spoiled_because = session_trial_disturbance(runner->host.session, time);
+    if (!spoiled_because && lost_sensor(runner, time))
+        spoiled_because = "the sensor was lost";
     close_trial(runner, time, spoiled_because, data);
     if (spoiled_because)
         repeat(runner, spoiled_because);
@@ -327,6 +346,16 @@ static bool usable(const struct quality *quality)
            (sc || quality->sc == SIGNAL_ABSENT);
 }
 
+static bool touches(enum signal_state state)
+{
+    return state == SIGNAL_GOOD || state == SIGNAL_SETTLING || state == SIGNAL_NOISY;
+}
+
+static bool has_contact(const struct runner *runner)
+{
+    return touches(runner->quality.heart) || touches(runner->quality.sc);
+}
+
 void runner_update(struct runner *runner, const struct update *update)
 {
     if (!runner->session)
@@ -335,9 +364,12 @@ void runner_update(struct runner *runner, const struct update *update)
         runner->good_since = NAN;
     else if (isnan(runner->good_since))
         runner->good_since = update->time;
-    runner->updates += missed_updates(runner, update->time);
-    runner->last_update = update->time;
     runner->quality = update->body->quality;
+    size_t missed = missed_updates(runner, update->time);
+    runner->updates += missed;
+    runner->lost += missed + !has_contact(runner);
+    runner->had_signal |= runner->quality.heart == SIGNAL_GOOD || runner->quality.sc == SIGNAL_GOOD;
+    runner->last_update = update->time;
     if (!runner->track)
         return;
     runner->updates++;
@@ -420,6 +452,8 @@ void runner_tick(struct runner *runner)
             end_rest(runner);
         else
             runner_end(runner, runner->began + length_s(runner), NULL, NULL, &unused);
+    } else if (lost_sensor(runner, now(runner))) {
+        runner_end(runner, now(runner), NULL, NULL, &unused);
     }
 }
 
@@ -444,7 +478,11 @@ struct step_view runner_view(const struct runner *runner)
     if (view.running)
         view.remaining_s =
             clamp(runner->began + length_s(runner) - now(runner), 0, length_s(runner));
-    if (current(runner).kind <= STEP_REST && sensor_advice(runner))
+    /* Before a game, only what would have it played again is worth disturbing them for. */
+    enum step_kind kind = current(runner).kind;
+    bool off = needs_sensor(runner) && (silent(runner) || !has_contact(runner));
+    if (sensor_advice(runner) &&
+        (kind <= STEP_REST || (kind == STEP_PLAY && off)))
         view.notice = sensor_advice(runner);
     return view;
 }

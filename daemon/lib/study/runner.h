@@ -26,6 +26,8 @@ struct runner {
     json_t *track;           /* of a running adaptive trial */
     double track_due;        /* when its next point is */
     size_t updates, steered; /* of a running trial: all, and those made while adapting */
+    size_t lost;             /* and those without any contact */
+    bool had_signal;         /* since they came */
     double good_since, last_update;
     struct quality quality;
     double last_change_until; /* the monotonic time until which the last page lets them go back */

@@ -242,6 +242,12 @@ static void add_warnings(json_t *analysis, const struct choices *choices)
         json_array_append_new(warnings, json_sprintf("The controls adapted for only %.0f%% of the "
                                                      "adaptive games' time.",
                                                      100 * adapting));
+    long long unadapted = row_integer(analysis, "unadapted_trials");
+    if (unadapted)
+        json_array_append_new(warnings, json_sprintf("In %lld of the adaptive games the controls "
+                                                     "adapted for less than half the time. They "
+                                                     "still count as adaptive.",
+                                                     unadapted));
     json_object_set_new(analysis, "warnings", warnings);
 }
 

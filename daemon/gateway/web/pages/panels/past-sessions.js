@@ -12,6 +12,7 @@ const TABLES = [
   "trials",
   "estimates",
   "camera",
+  "game_inputs",
 ];
 const HEADINGS = ["Session", "Station", "Participant", "Started", "Length", "Remarks", "", ""];
 /** The browser reads a file some time after the click that saves it. */

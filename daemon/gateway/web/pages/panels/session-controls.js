@@ -14,7 +14,7 @@ const sessionName = ({ session, participant }) =>
 export class SessionControls {
   #participant = field("Participant", "participant", { required: true });
   #notes = field("Notes", "notes");
-  #goal = field("New goal", "goal", { required: true, placeholder: "such as: fun hold 0.7" });
+  #goal = field("New goal", "goal", { required: true, placeholder: "tension hold 0.7" });
   #goalInForce = element("small", { className: "goal one-line" });
   #baseline = element("small", { className: "grow one-line" });
   #stop = button("Stop session", () => this.#stopSession());
