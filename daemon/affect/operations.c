@@ -1,13 +1,44 @@
-/* The requests in docs/clusters.md. */
+#include "daemon/affect/operations.h"
+
 #include <math.h>
 
-#include "daemon/affect/service.h"
 #include "daemon/lib/store/affect_rows.h"
 #include "proto/change/tracker.h"
 #include "proto/files/cluster_describe.h"
 #include "proto/json/fields.h"
 
 #define RATED_DEFAULT_S 20
+#define STALE_AFTER_S 3.0
+
+const struct tracker *affect_tracker(const struct affect_station *state)
+{
+    return engine_latest(state->station->session.engine)->tracker;
+}
+
+bool affect_is_fresh(const struct affect_station *state)
+{
+    return station_now(state->station) - affect_tracker(state)->feeling.time < STALE_AFTER_S;
+}
+
+json_t *affect_describe_feeling(const struct affect_station *state)
+{
+    const struct tracker *tracker = affect_tracker(state);
+    bool fresh = affect_is_fresh(state);
+    struct point feeling = fresh ? tracker->feeling : point_empty(NAN);
+    return json_pack("{so so sb}", "arousal", json_measure(feeling.value[AFFECT_AROUSAL]),
+                     "valence", json_measure(feeling.value[AFFECT_VALENCE]), "valence_is_proxy",
+                     !fresh || tracker->proxy);
+}
+
+json_t *affect_describe_membership(const struct affect_station *state)
+{
+    const struct tracker *tracker = affect_tracker(state);
+    if (!tracker->reactions)
+        return json_pack("{sn sn}", "membership", "cluster");
+    return json_pack("{so si}", "membership",
+                     json_numbers(tracker->membership, tracker->clusters->count), "cluster",
+                     (int)tracker->cluster);
+}
 
 static bool may_see(struct request *request)
 {

@@ -1,8 +1,9 @@
-#include "daemon/affect/service.h"
-
+/* Arousal, valence and cluster membership of a station's player. The engine works them out; this
+ * gives it the cluster file, and shows them to clients. */
 #include <math.h>
 #include <stdlib.h>
 
+#include "daemon/affect/operations.h"
 #include "daemon/lib/os/log.h"
 #include "daemon/lib/store/affect_rows.h"
 #include "model/base/memory.h"
@@ -10,8 +11,6 @@
 #include "proto/files/cluster_file.h"
 #include "proto/json/fields.h"
 #include "proto/json/file.h"
-
-#define STALE_AFTER_S 3.0
 
 /* The file is written out again, so that its participants' names are not stored with a session. */
 static int load(const struct station_config *config, void **settings, struct problem *problem)
@@ -33,16 +32,6 @@ static int load(const struct station_config *config, void **settings, struct pro
 static void unload(void *settings)
 {
     json_decref(settings);
-}
-
-const struct tracker *affect_tracker(const struct affect_station *state)
-{
-    return engine_latest(state->station->session.engine)->tracker;
-}
-
-bool affect_is_fresh(const struct affect_station *state)
-{
-    return station_now(state->station) - affect_tracker(state)->feeling.time < STALE_AFTER_S;
 }
 
 static void share(struct affect_station *state, bool fresh)
@@ -119,26 +108,6 @@ static void tick(void *context)
 {
     if (!affect_is_fresh(context))
         share(context, false);
-}
-
-json_t *affect_describe_feeling(const struct affect_station *state)
-{
-    const struct tracker *tracker = affect_tracker(state);
-    bool fresh = affect_is_fresh(state);
-    struct point feeling = fresh ? tracker->feeling : point_empty(NAN);
-    return json_pack("{so so sb}", "arousal", json_measure(feeling.value[AFFECT_AROUSAL]),
-                     "valence", json_measure(feeling.value[AFFECT_VALENCE]), "valence_is_proxy",
-                     !fresh || tracker->proxy);
-}
-
-json_t *affect_describe_membership(const struct affect_station *state)
-{
-    const struct tracker *tracker = affect_tracker(state);
-    if (!tracker->reactions)
-        return json_pack("{sn sn}", "membership", "cluster");
-    return json_pack("{so si}", "membership",
-                     json_numbers(tracker->membership, tracker->clusters->count), "cluster",
-                     (int)tracker->cluster);
 }
 
 static void describe(void *context, json_t *status)

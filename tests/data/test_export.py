@@ -181,7 +181,9 @@ def test_bids_has_beat_intervals_named_controls_and_game_inputs(bids):
 def test_bids_keeps_intervals_that_share_a_time_and_the_last_ones(database, tmp_path):
     session = add_strap_session(database)
     for number in range(3):
-        insert(database, "heart_samples", session=session, time=9.01, number=number, rr=500 + number)
+        insert(
+            database, "heart_samples", session=session, time=9.01, number=number, rr=500 + number
+        )
     export(database, "--format", "bids", "--out", tmp_path / "bids")
     [signals] = tmp_path.rglob("*_physio.tsv.gz")
     intervals = np.genfromtxt(gzip.open(signals))

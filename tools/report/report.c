@@ -171,7 +171,6 @@ BLOCK(report_subheading, "h3", NULL)
 BLOCK(report_paragraph, "p", NULL)
 BLOCK(report_note, "p", "note")
 BLOCK(report_warning, "p", "warning")
-BLOCK(report_code, "pre", NULL)
 
 void report_plot(struct report *report, struct plot *plot)
 {

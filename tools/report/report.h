@@ -20,7 +20,6 @@ void report_paragraph(struct report *report, const char *format, ...) REPORT_FOR
 /* Small print, such as a caption or a method. */
 void report_note(struct report *report, const char *format, ...) REPORT_FORMAT;
 void report_warning(struct report *report, const char *format, ...) REPORT_FORMAT;
-void report_code(struct report *report, const char *format, ...) REPORT_FORMAT;
 /* Takes the plot over. */
 void report_plot(struct report *report, struct plot *plot);
 

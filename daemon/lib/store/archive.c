@@ -162,41 +162,14 @@ json_t *archive_control_names(sqlite3 *database, int64_t session, struct problem
         session_parameter(session), problem);
 }
 
-sqlite3_stmt *archive_select(sqlite3 *database, const char *sql, int64_t session,
-                             struct problem *problem)
-{
-    sqlite3_stmt *rows;
-    if (sqlite3_prepare_v2(database, sql, -1, &rows, NULL) != SQLITE_OK) {
-        problem_set(problem, "%s", sqlite3_errmsg(database));
-        return NULL;
-    }
-    sqlite3_bind_int64(rows, 1, session);
-    return rows;
-}
-
-int archive_step(sqlite3_stmt *rows, struct problem *problem)
-{
-    int status = sqlite3_step(rows);
-    if (status != SQLITE_ROW && status != SQLITE_DONE)
-        return problem_set(problem, "%s", sqlite3_errmsg(sqlite3_db_handle(rows)));
-    return status == SQLITE_ROW;
-}
-
-double archive_number(sqlite3_stmt *rows, int column)
-{
-    int type = sqlite3_column_type(rows, column);
-    return type == SQLITE_FLOAT || type == SQLITE_INTEGER ? sqlite3_column_double(rows, column)
-                                                          : NAN;
-}
-
 struct archive_samples *archive_samples_open(sqlite3 *database, int64_t session,
                                              struct problem *problem)
 {
-    sqlite3_stmt *rows =
-        archive_select(database,
-                       "SELECT time, bvp, sc, emg_smile, emg_frown, rr, hr, number FROM all_samples"
-                       " WHERE session = ? ORDER BY time, number",
-                       session, problem);
+    sqlite3_stmt *rows = database_select(
+        database,
+        "SELECT time, bvp, sc, emg_smile, emg_frown, rr, hr, number FROM all_samples"
+        " WHERE session = ? ORDER BY time, number",
+        session, problem);
     if (!rows)
         return NULL;
     struct archive_samples *samples = allocate(1, sizeof *samples);
@@ -207,12 +180,12 @@ struct archive_samples *archive_samples_open(sqlite3 *database, int64_t session,
 int archive_samples_next(struct archive_samples *samples, struct sample *sample,
                          struct problem *problem)
 {
-    int status = archive_step(samples->rows, problem);
+    int status = database_step(samples->rows, problem);
     if (status <= 0)
         return status;
-    *sample = sample_empty(archive_number(samples->rows, 0));
+    *sample = sample_empty(database_number(samples->rows, 0));
     for (int channel = 0; channel < CHANNEL_COUNT; channel++)
-        sample->value[channel] = archive_number(samples->rows, 1 + channel);
+        sample->value[channel] = database_number(samples->rows, 1 + channel);
     return isfinite(sample->time) ? 1 : problem_set(problem, "a sample's time is not a number");
 }
 
@@ -236,7 +209,7 @@ struct replay {
     void *context;
     double time; /* of the last sample pushed */
     sqlite3_stmt *changes;
-    int pending; /* as archive_step last returned for `changes` */
+    int pending; /* as database_step last returned for `changes` */
 };
 
 static void push(struct replay *replay, struct sample sample)
@@ -271,11 +244,11 @@ static int apply_stored_change(sqlite3_stmt *row, struct engine *engine, struct 
 
 static int apply_changes_before(struct replay *replay, double time, struct problem *problem)
 {
-    while (replay->pending > 0 && !(archive_number(replay->changes, CHANGE_AFTER_TIME) >= time)) {
-        advance_to(replay, archive_number(replay->changes, CHANGE_AFTER_TIME));
+    while (replay->pending > 0 && !(database_number(replay->changes, CHANGE_AFTER_TIME) >= time)) {
+        advance_to(replay, database_number(replay->changes, CHANGE_AFTER_TIME));
         if (apply_stored_change(replay->changes, replay->engine, problem) != 0)
             return -1;
-        replay->pending = archive_step(replay->changes, problem);
+        replay->pending = database_step(replay->changes, problem);
     }
     return replay->pending < 0 ? -1 : 0;
 }
@@ -291,7 +264,7 @@ static int apply_default_setup(struct engine *engine, struct problem *problem)
 static int push_samples(struct replay *replay, struct archive_samples *samples,
                         struct problem *problem)
 {
-    replay->pending = archive_step(replay->changes, problem);
+    replay->pending = database_step(replay->changes, problem);
     /* An imported session has no changes, or only those of its rest, which begin with this one. */
     bool imported =
         replay->pending == 0 ||
@@ -317,7 +290,7 @@ int archive_replay(sqlite3 *database, int64_t session, struct engine *engine,
         return -1;
     json_decref(row);
     struct replay replay = {engine, listener, context, .time = -INFINITY};
-    replay.changes = archive_select(
+    replay.changes = database_select(
         database,
         "SELECT number, after_time, kind, value FROM changes WHERE session = ? ORDER BY number",
         session, problem);

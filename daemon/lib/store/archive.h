@@ -35,16 +35,6 @@ json_t *archive_control_names(sqlite3 *database, int64_t session, struct problem
 /* The names of the states that it stored estimates of. */
 json_t *archive_estimated_states(sqlite3 *database, int64_t session, struct problem *problem);
 
-#define archive_row database_row
-/* For more rows than memory should hold: a statement with `session` as its first parameter, to
- * step through and pass to sqlite3_finalize; or NULL. */
-sqlite3_stmt *archive_select(sqlite3 *database, const char *sql, int64_t session,
-                             struct problem *problem);
-/* 1, 0 at the end, or -1. */
-int archive_step(sqlite3_stmt *rows, struct problem *problem);
-/* NaN for anything but a number. */
-double archive_number(sqlite3_stmt *rows, int column);
-
 /* A session's device samples in time order, in flat memory. */
 struct archive_samples;
 struct archive_samples *archive_samples_open(sqlite3 *database, int64_t session,

@@ -339,6 +339,33 @@ int database_script(sqlite3 *database, const char *sql, struct problem *problem)
     return sqlite3_exec(database, sql, NULL, NULL, NULL) ? fail(database, problem) : 0;
 }
 
+sqlite3_stmt *database_select(sqlite3 *database, const char *sql, int64_t session,
+                              struct problem *problem)
+{
+    sqlite3_stmt *rows;
+    if (sqlite3_prepare_v2(database, sql, -1, &rows, NULL) != SQLITE_OK) {
+        problem_set(problem, "%s", sqlite3_errmsg(database));
+        return NULL;
+    }
+    sqlite3_bind_int64(rows, 1, session);
+    return rows;
+}
+
+int database_step(sqlite3_stmt *rows, struct problem *problem)
+{
+    int status = sqlite3_step(rows);
+    if (status != SQLITE_ROW && status != SQLITE_DONE)
+        return problem_set(problem, "%s", sqlite3_errmsg(sqlite3_db_handle(rows)));
+    return status == SQLITE_ROW;
+}
+
+double database_number(sqlite3_stmt *rows, int column)
+{
+    int type = sqlite3_column_type(rows, column);
+    return type == SQLITE_FLOAT || type == SQLITE_INTEGER ? sqlite3_column_double(rows, column)
+                                                          : NAN;
+}
+
 void database_new_uuid(char uuid[UUID_SIZE])
 {
     uuid_t bytes;

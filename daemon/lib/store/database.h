@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 #include <sqlite3.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "model/base/problem.h"
@@ -40,6 +41,11 @@ void database_new_uuid(char uuid[UUID_SIZE]);
 /* Seconds since 1970 as the database writes them. */
 void database_format_utc(double seconds, char utc[UTC_SIZE]);
 
+/* To the next row of a statement from this folder: 1, 0 at the end, or -1. */
+int database_step(sqlite3_stmt *rows, struct problem *problem);
+/* NaN for anything but a number. */
+double database_number(sqlite3_stmt *rows, int column);
+
 /* The rest take SQL, and so are for this folder alone. */
 
 /* Runs one statement and returns its rows as an array of objects, or NULL. Takes over
@@ -56,3 +62,7 @@ json_t *database_column(sqlite3 *database, const char *sql, json_t *parameters,
 int database_run(sqlite3 *database, const char *sql, json_t *parameters, struct problem *problem);
 /* Any number of statements, with no parameters. */
 int database_script(sqlite3 *database, const char *sql, struct problem *problem);
+/* For more rows than memory should hold: a statement with `session` as its first parameter, to
+ * step through and pass to sqlite3_finalize; or NULL. */
+sqlite3_stmt *database_select(sqlite3 *database, const char *sql, int64_t session,
+                              struct problem *problem);

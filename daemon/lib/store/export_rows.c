@@ -96,7 +96,7 @@ static char *table_query(sqlite3 *database, const char *name, const json_t *sess
 static sqlite3_stmt *select_by(sqlite3 *database, char *query, int64_t session,
                                struct problem *problem)
 {
-    sqlite3_stmt *rows = query ? archive_select(database, query, session, problem) : NULL;
+    sqlite3_stmt *rows = query ? database_select(database, query, session, problem) : NULL;
     sqlite3_free(query);
     return rows;
 }
@@ -152,7 +152,7 @@ sqlite3_stmt *export_rows_controls(sqlite3 *database, int64_t session, struct pr
 
 sqlite3_stmt *export_rows_timeline(sqlite3 *database, int64_t session, struct problem *problem)
 {
-    return archive_select(
+    return database_select(
         database,
         "SELECT time AS onset, 0 AS duration, name AS trial_type, value AS amount, NULL AS trial,"
         " NULL AS condition, NULL AS status FROM events WHERE session = ?1"
@@ -168,7 +168,7 @@ sqlite3_stmt *export_rows_timeline(sqlite3 *database, int64_t session, struct pr
 
 sqlite3_stmt *export_rows_answers(sqlite3 *database, int64_t session, struct problem *problem)
 {
-    return archive_select(
+    return database_select(
         database,
         "SELECT time AS answered, question, choice, rating, first_session, first_trial,"
         " second_session, second_trial FROM answers WHERE session = ?1 ORDER BY time, rowid",

@@ -1,4 +1,4 @@
-/* The rows that exports are made of. Each statement is as from archive_select. */
+/* The rows that exports are made of. Each statement is as from database_select. */
 #pragma once
 
 #include <stdint.h>

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "daemon/lib/store/archive.h"
+#include "daemon/lib/store/row.h"
 
 /* Nobody hands a sensor over faster, and a fault in the signal is reported for about this long
  * after it has ended. */
@@ -45,7 +45,7 @@ static json_t *read_next(sqlite3 *database, int64_t session, struct problem *pro
 static int find_last_wearer(sqlite3 *database, int64_t session, double *from,
                             struct problem *problem)
 {
-    sqlite3_stmt *seconds = archive_select(
+    sqlite3_stmt *seconds = database_select(
         database,
         "WITH lost (state) AS (VALUES ('no_contact'), ('flat'), ('gap'))"
         " SELECT time, 'good' IN (bvp_state, sc_state, ifnull(rr_state, ''), ifnull(hr_state, '')),"
@@ -57,11 +57,11 @@ static int find_last_wearer(sqlite3 *database, int64_t session, double *from,
     double time = 0, good_time = NAN, off_s = 0, off_time = -INFINITY;
     int status = seconds ? 1 : -1;
     *from = 0;
-    while (status > 0 && (status = archive_step(seconds, problem)) > 0) {
-        double missing_s = archive_number(seconds, 0) - time - 1;
-        time = archive_number(seconds, 0);
-        bool good = archive_number(seconds, 1) == 1;
-        bool off = !good && archive_number(seconds, 2) == 1;
+    while (status > 0 && (status = database_step(seconds, problem)) > 0) {
+        double missing_s = database_number(seconds, 0) - time - 1;
+        time = database_number(seconds, 0);
+        bool good = database_number(seconds, 1) == 1;
+        bool off = !good && database_number(seconds, 2) == 1;
         off_s += fmax(missing_s, 0) + off;
         if (off_s >= BREAK_LEAST_S && (off || missing_s >= 1)) {
             off_time = time;

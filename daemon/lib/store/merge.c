@@ -225,8 +225,8 @@ static int copy_rows(const struct merge *merge, const enum role *roles, sqlite3_
                      sqlite3_stmt *insert, struct problem *problem)
 {
     int status;
-    while ((status = archive_step(rows, problem)) > 0) {
-        if (bind_row(merge, roles, rows, insert) && archive_step(insert, problem) < 0)
+    while ((status = database_step(rows, problem)) > 0) {
+        if (bind_row(merge, roles, rows, insert) && database_step(insert, problem) < 0)
             return -1;
         sqlite3_reset(insert);
     }
@@ -250,8 +250,8 @@ static int copy_table(const struct merge *merge, const json_t *table, struct pro
     const char *name = row_text(table, "name");
     char *reading = sqlite3_mprintf("SELECT %s FROM \"%w\" NOT INDEXED", names, name);
     char *writing = sqlite3_mprintf("INSERT INTO \"%w\" (%z) VALUES (%z)", name, names, marks);
-    sqlite3_stmt *rows = archive_select(merge->source, reading, 0, problem);
-    sqlite3_stmt *insert = rows ? archive_select(merge->destination, writing, 0, problem) : NULL;
+    sqlite3_stmt *rows = database_select(merge->source, reading, 0, problem);
+    sqlite3_stmt *insert = rows ? database_select(merge->destination, writing, 0, problem) : NULL;
     int result = insert ? copy_rows(merge, roles, rows, insert, problem) : -1;
     sqlite3_finalize(rows);
     sqlite3_finalize(insert);

@@ -24,13 +24,13 @@ static const char *const queries[OUTPUT_TABLE_COUNT] = {
 sqlite3_stmt *outputs_select(sqlite3 *database, enum output_table table, int64_t session,
                              struct problem *problem)
 {
-    return archive_select(database, queries[table], session, problem);
+    return database_select(database, queries[table], session, problem);
 }
 
 sqlite3_stmt *outputs_control(sqlite3 *database, int64_t session, const char *name,
                               struct problem *problem)
 {
-    sqlite3_stmt *rows = archive_select(
+    sqlite3_stmt *rows = database_select(
         database, "SELECT time, value FROM controls WHERE session = ? AND name = ? ORDER BY time",
         session, problem);
     if (rows)
@@ -40,10 +40,10 @@ sqlite3_stmt *outputs_control(sqlite3 *database, int64_t session, const char *na
 
 sqlite3_stmt *outputs_tension(sqlite3 *database, int64_t session, struct problem *problem)
 {
-    return archive_select(database,
-                          "SELECT time, body_part FROM estimates"
-                          " WHERE session = ? AND state = '" TENSION_STATE "' ORDER BY time",
-                          session, problem);
+    return database_select(database,
+                           "SELECT time, body_part FROM estimates"
+                           " WHERE session = ? AND state = '" TENSION_STATE "' ORDER BY time",
+                           session, problem);
 }
 
 json_t *outputs_states(sqlite3 *database, int64_t session, struct problem *problem)

@@ -1,4 +1,4 @@
-/* Reading back what a session's engine gave. Statements are as archive_select's, in time order. */
+/* Reading back what a session's engine gave. Statements are as database_select's, in time order. */
 #pragma once
 
 #include "daemon/lib/store/archive.h"

@@ -3,7 +3,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "daemon/lib/store/archive.h"
+#include "daemon/lib/store/database.h"
+#include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
 
 /* With room for 200,000 more ids, one new request in a hundred is looked up in vain. Beyond that
@@ -56,9 +57,9 @@ int reply_filter_load(struct reply_filter *filter, sqlite3 *database, struct pro
     filter->bit_count = ((size_t)row_integer(row, "count") + SPARE_IDS) * BITS_PER_ID;
     filter->bits = allocate(filter->bit_count / 8 + 1, 1);
     json_decref(row);
-    sqlite3_stmt *ids = archive_select(database, "SELECT id FROM requests", 0, problem);
+    sqlite3_stmt *ids = database_select(database, "SELECT id FROM requests", 0, problem);
     int status = ids ? 1 : -1;
-    while (status > 0 && (status = archive_step(ids, problem)) > 0)
+    while (status > 0 && (status = database_step(ids, problem)) > 0)
         reply_filter_add(filter, (const char *)sqlite3_column_text(ids, 0));
     sqlite3_finalize(ids);
     return status;

@@ -1,7 +1,5 @@
 #include "daemon/lib/store/study_results.h"
 
-#include "daemon/lib/store/archive.h"
-
 json_t *study_results_definitions(sqlite3 *database, struct problem *problem)
 {
     return database_query(database,
@@ -26,7 +24,7 @@ json_t *study_results_answers(sqlite3 *database, const char *study, struct probl
 
 json_t *study_results_counts(sqlite3 *database, const char *study, struct problem *problem)
 {
-    return archive_row(
+    return database_row(
         database,
         "WITH people AS (SELECT * FROM study_participants JOIN sessions USING (session)"
         "                WHERE study = ?1),"

@@ -481,8 +481,7 @@ struct step_view runner_view(const struct runner *runner)
     /* Before a game, only what would have it played again is worth disturbing them for. */
     enum step_kind kind = current(runner).kind;
     bool off = needs_sensor(runner) && (silent(runner) || !has_contact(runner));
-    if (sensor_advice(runner) &&
-        (kind <= STEP_REST || (kind == STEP_PLAY && off)))
+    if (sensor_advice(runner) && (kind <= STEP_REST || (kind == STEP_PLAY && off)))
         view.notice = sensor_advice(runner);
     return view;
 }

@@ -46,9 +46,5 @@ json_t *selection_sessions(sqlite3 *database, struct problem *problem);
 /* claim_open of the database, which also prints its notice. */
 int selection_claim(struct claim *claim, enum database_mode mode, struct problem *problem);
 
-#define claimed claim
-#define claimed_open selection_claim
-#define claimed_close claim_close
-
 /* Prints each string as a warning. */
 void print_warnings(const json_t *warnings);

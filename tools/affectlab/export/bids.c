@@ -1,6 +1,4 @@
 /* A BIDS data set: its own files, and a folder for each participant and session. */
-#include "tools/affectlab/export/bids.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,36 +8,11 @@
 #include "daemon/lib/os/places.h"
 #include "daemon/lib/store/archive.h"
 #include "model/base/memory.h"
+#include "tools/affectlab/export/bids_session.h"
 #include "tools/affectlab/export/file_labels.h"
 #include "tools/command/command.h"
 
 #define BIDS_VERSION "1.9.0"
-
-struct table_writer bids_open(const char *folder, const char *stem, const char *suffix,
-                              struct problem *problem)
-{
-    char *name = text_format("%s%s", stem, suffix);
-    FILE *file = output_open(folder, name, problem);
-    free(name);
-    return (struct table_writer){.file = file, .separator = '\t', .missing = "n/a"};
-}
-
-int bids_write_json(const char *folder, const char *stem, const char *suffix, json_t *value,
-                    struct problem *problem)
-{
-    FILE *file = bids_open(folder, stem, suffix, problem).file;
-    if (file) {
-        json_dumpf(value, file, JSON_INDENT(2));
-        fputc('\n', file);
-    }
-    json_decref(value);
-    return output_close(file, 0, problem);
-}
-
-json_t *bids_column(const char *description, const char *units)
-{
-    return json_pack("{s:s, s:s*}", "Description", description, "Units", units);
-}
 
 static int write_readme(const char *root, struct problem *problem)
 {

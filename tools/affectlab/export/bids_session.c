@@ -1,4 +1,5 @@
-/* One session's BIDS files: signals, controls, events and answers. */
+#include "tools/affectlab/export/bids_session.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -6,7 +7,6 @@
 #include "daemon/lib/store/export_rows.h"
 #include "model/base/memory.h"
 #include "model/signal/grid.h"
-#include "tools/affectlab/export/bids.h"
 #include "tools/affectlab/export/file_labels.h"
 
 #define CONTROLS_RATE_HZ 4
@@ -25,6 +25,32 @@ struct physio {
     bool channels[CHANNEL_COUNT];
     int64_t next_index;
 };
+
+struct table_writer bids_open(const char *folder, const char *stem, const char *suffix,
+                              struct problem *problem)
+{
+    char *name = text_format("%s%s", stem, suffix);
+    FILE *file = output_open(folder, name, problem);
+    free(name);
+    return (struct table_writer){.file = file, .separator = '\t', .missing = "n/a"};
+}
+
+int bids_write_json(const char *folder, const char *stem, const char *suffix, json_t *value,
+                    struct problem *problem)
+{
+    FILE *file = bids_open(folder, stem, suffix, problem).file;
+    if (file) {
+        json_dumpf(value, file, JSON_INDENT(2));
+        fputc('\n', file);
+    }
+    json_decref(value);
+    return output_close(file, 0, problem);
+}
+
+json_t *bids_column(const char *description, const char *units)
+{
+    return json_pack("{s:s, s:s*}", "Description", description, "Units", units);
+}
 
 static const struct {
     const char *name, *description, *units;
@@ -116,17 +142,17 @@ static int write_physio(const struct files *files, struct problem *problem)
 static int put_controls(sqlite3_stmt *rows, struct table_writer *writer, struct problem *problem)
 {
     size_t count = (size_t)sqlite3_column_count(rows) - 1;
-    double start = archive_number(rows, 0), *held = allocate(count, sizeof *held);
+    double start = database_number(rows, 0), *held = allocate(count, sizeof *held);
     int status = 1;
     for (int64_t index = 0; status > 0; index++) {
         /* Rows are stored on the grid, up to one of its periods after they fall due. */
         double due = start + (double)index / CONTROLS_RATE_HZ + 1.0 / GRID_RATE_HZ;
         if (check_span(due - start, problem) != 0)
             status = -1;
-        while (status > 0 && archive_number(rows, 0) < due) {
+        while (status > 0 && database_number(rows, 0) < due) {
             for (size_t i = 0; i < count; i++)
-                held[i] = archive_number(rows, 1 + (int)i);
-            status = archive_step(rows, problem);
+                held[i] = database_number(rows, 1 + (int)i);
+            status = database_step(rows, problem);
         }
         table_put_numbers(writer, held, count);
         table_end_row(writer);
@@ -138,9 +164,9 @@ static int put_controls(sqlite3_stmt *rows, struct table_writer *writer, struct 
 static int write_controls(const struct files *files, struct problem *problem)
 {
     sqlite3_stmt *rows = export_rows_controls(files->database, files->session, problem);
-    int status = !rows ? -1 : sqlite3_column_count(rows) > 1 ? archive_step(rows, problem) : 0;
+    int status = !rows ? -1 : sqlite3_column_count(rows) > 1 ? database_step(rows, problem) : 0;
     if (status > 0) {
-        json_t *recording = describe_recording(CONTROLS_RATE_HZ, archive_number(rows, 0));
+        json_t *recording = describe_recording(CONTROLS_RATE_HZ, database_number(rows, 0));
         for (int i = 1; i < sqlite3_column_count(rows); i++)
             add_column(recording, sqlite3_column_name(rows, i),
                        "A control as it was steered, in the game's units", "arbitrary");
@@ -199,7 +225,7 @@ static int write_listing(const struct files *files, const struct listing *listin
                          struct problem *problem)
 {
     sqlite3_stmt *rows = listing->select(files->database, files->session, problem);
-    int status = rows ? archive_step(rows, problem) : -1;
+    int status = rows ? database_step(rows, problem) : -1;
     if (status > 0 && describe_listing(files, listing, rows, problem) != 0)
         status = -1;
     if (status > 0) {
@@ -209,7 +235,7 @@ static int write_listing(const struct files *files, const struct listing *listin
             export_put_names(&writer, rows, 0);
             table_end_row(&writer);
         }
-        for (; writer.file && status > 0; status = archive_step(rows, problem)) {
+        for (; writer.file && status > 0; status = database_step(rows, problem)) {
             export_put_row(&writer, rows, 0);
             table_end_row(&writer);
         }

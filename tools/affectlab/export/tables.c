@@ -20,7 +20,7 @@ void export_put_row(struct table_writer *writer, sqlite3_stmt *rows, int first)
         if (sqlite3_column_type(rows, i) == SQLITE_TEXT)
             table_put_text(writer, (const char *)sqlite3_column_text(rows, i));
         else
-            table_put_number(writer, archive_number(rows, i));
+            table_put_number(writer, database_number(rows, i));
     }
 }
 
@@ -34,7 +34,7 @@ static int write_rows(const struct export *export, sqlite3_stmt *rows, int first
     for (size_t i = 0; i < json_array_size(export->sessions) && status == 0; i++) {
         const json_t *session = json_array_get(export->sessions, i);
         export_rows_restart(rows, row_integer(session, "session"), row_text(session, "label"));
-        while (!ferror(file) && (status = archive_step(rows, problem)) > 0) {
+        while (!ferror(file) && (status = database_step(rows, problem)) > 0) {
             export_put_row(&writer, rows, first);
             table_end_row(&writer);
         }

@@ -46,10 +46,10 @@ static int read_body(const struct reading *reading)
 {
     sqlite3_stmt *rows = outputs_tension(reading->database, reading->number, reading->problem);
     int status = rows ? 1 : -1;
-    while (status > 0 && (status = archive_step(rows, reading->problem)) > 0) {
-        long second = second_of(reading, archive_number(rows, 0) - 0.5);
+    while (status > 0 && (status = database_step(rows, reading->problem)) > 0) {
+        long second = second_of(reading, database_number(rows, 0) - 0.5);
         if (second >= 0)
-            reading->session->body[second] = archive_number(rows, 1);
+            reading->session->body[second] = database_number(rows, 1);
     }
     sqlite3_finalize(rows);
     return status;
@@ -61,13 +61,13 @@ static int read_values(const struct reading *reading, const char *name, double *
     sqlite3_stmt *rows =
         outputs_control(reading->database, reading->number, name, reading->problem);
     int status = rows ? 1 : -1;
-    for (double count = 0; status > 0 && (status = archive_step(rows, reading->problem)) > 0;) {
-        long second = second_of(reading, archive_number(rows, 0));
+    for (double count = 0; status > 0 && (status = database_step(rows, reading->problem)) > 0;) {
+        long second = second_of(reading, database_number(rows, 0));
         if (second < 0)
             continue;
         count = isnan(means[second]) ? 1 : count + 1;
         means[second] =
-            ((count > 1 ? means[second] * (count - 1) : 0) + archive_number(rows, 1)) / count;
+            ((count > 1 ? means[second] * (count - 1) : 0) + database_number(rows, 1)) / count;
     }
     sqlite3_finalize(rows);
     return status;
@@ -113,8 +113,8 @@ static int read_probes(const struct reading *reading, json_t *names)
     sqlite3_stmt *rows =
         outputs_select(reading->database, OUTPUT_PROBES, reading->number, reading->problem);
     int status = rows ? 1 : -1;
-    while (status > 0 && (status = archive_step(rows, reading->problem)) > 0) {
-        long second = second_of(reading, archive_number(rows, PROBE_TIME) + 0.5);
+    while (status > 0 && (status = database_step(rows, reading->problem)) > 0) {
+        long second = second_of(reading, database_number(rows, PROBE_TIME) + 0.5);
         int at = find_control(reading, names, (const char *)sqlite3_column_text(rows, PROBE_NAME));
         status = at < 0 ? -1 : 1;
         if (at < 0 || second < 0)
@@ -122,12 +122,12 @@ static int read_probes(const struct reading *reading, json_t *names)
         struct probed_control *control = &session->controls[at];
         struct control_reading *state = &states[at];
         convert(control, state, control->draw_count ? (size_t)second : 0);
-        state->low = archive_number(rows, PROBE_LOW);
-        state->high = archive_number(rows, PROBE_HIGH);
+        state->low = database_number(rows, PROBE_LOW);
+        state->high = database_number(rows, PROBE_HIGH);
         control->draws = reserve(control->draws, &state->draw_capacity, control->draw_count + 1,
                                  sizeof *control->draws);
         control->draws[control->draw_count++] =
-            (struct draw){(size_t)second, archive_number(rows, PROBE_SIZE)};
+            (struct draw){(size_t)second, database_number(rows, PROBE_SIZE)};
     }
     for (size_t i = 0; i < session->control_count; i++)
         convert(&session->controls[i], &states[i], session->seconds);

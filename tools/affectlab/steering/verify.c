@@ -15,7 +15,7 @@
 struct cursor {
     const char *table;
     sqlite3_stmt *rows;
-    int pending; /* as archive_step last returned */
+    int pending; /* as database_step last returned */
     json_int_t compared, different;
     bool row_differs;
     struct verdict *verdict;
@@ -36,13 +36,13 @@ static bool is_first_difference(struct cursor *cursor)
 
 static void expect_number(struct cursor *cursor, int column, double value)
 {
-    double stored = archive_number(cursor->rows, column);
+    double stored = database_number(cursor->rows, column);
     double error = fabs(stored - value) / fmax(1, fabs(stored));
     cursor->verdict->largest_error = fmax(cursor->verdict->largest_error, error);
     if (!(error <= TOLERANCE || (isnan(stored) && isnan(value))) && is_first_difference(cursor))
         problem_set(&cursor->verdict->first_difference, "%s.%s at %.3f s is %.12g, but now %.12g",
                     cursor->table, sqlite3_column_name(cursor->rows, column),
-                    archive_number(cursor->rows, 0), stored, value);
+                    database_number(cursor->rows, 0), stored, value);
 }
 
 static const char *stored_text(const struct cursor *cursor, int column)
@@ -56,7 +56,7 @@ static void expect_text(struct cursor *cursor, int column, const char *text)
     if (strcmp(stored_text(cursor, column), text) != 0 && is_first_difference(cursor))
         problem_set(&cursor->verdict->first_difference, "%s.%s at %.3f s is '%s', but now '%s'",
                     cursor->table, sqlite3_column_name(cursor->rows, column),
-                    archive_number(cursor->rows, 0), stored_text(cursor, column), text);
+                    database_number(cursor->rows, 0), stored_text(cursor, column), text);
 }
 
 static void finish_row(struct cursor *cursor)
@@ -64,20 +64,20 @@ static void finish_row(struct cursor *cursor)
     cursor->compared++;
     cursor->different += cursor->row_differs;
     cursor->row_differs = false;
-    cursor->pending = archive_step(cursor->rows, cursor->verdict->problem);
+    cursor->pending = database_step(cursor->rows, cursor->verdict->problem);
 }
 
 /* Rows before `time` were not made again, and so differ. True when the next is at `time`. */
 static bool reach(struct cursor *cursor, double time)
 {
-    while (cursor->pending > 0 && !(archive_number(cursor->rows, 0) >= time - TOLERANCE)) {
+    while (cursor->pending > 0 && !(database_number(cursor->rows, 0) >= time - TOLERANCE)) {
         if (is_first_difference(cursor))
             problem_set(&cursor->verdict->first_difference,
                         "the row of %s at %.3f s does not follow from the stored samples",
-                        cursor->table, archive_number(cursor->rows, 0));
+                        cursor->table, database_number(cursor->rows, 0));
         finish_row(cursor);
     }
-    return cursor->pending > 0 && archive_number(cursor->rows, 0) <= time + TOLERANCE;
+    return cursor->pending > 0 && database_number(cursor->rows, 0) <= time + TOLERANCE;
 }
 
 static void check_beats(struct cursor *cursor, const struct body_update *body)
@@ -231,7 +231,7 @@ int verify_session(sqlite3 *database, int64_t session, struct engine *engine, bo
         *cursor =
             (struct cursor){output_table_names[table],
                             outputs_select(database, table, session, problem), .verdict = &verdict};
-        cursor->pending = cursor->rows ? archive_step(cursor->rows, problem) : -1;
+        cursor->pending = cursor->rows ? database_step(cursor->rows, problem) : -1;
         failed = cursor->pending < 0;
     }
     failed = failed || archive_replay(database, session, engine, check_update, &verdict, problem);

@@ -1,4 +1,4 @@
-/* What the two halves of the BIDS export share. */
+/* One session's BIDS files: signals, controls, events and answers. */
 #pragma once
 
 #include "tools/affectlab/export/exports.h"

@@ -1,12 +1,10 @@
-/* Arousal, valence and cluster membership of a station's player. The engine works them out; this
- * gives it the cluster file, and shows them to clients. */
+/* What clients may ask about a player's arousal, valence and cluster. */
 #pragma once
 
 #include "daemon/requests/request.h"
 #include "daemon/station/service.h"
 #include "model/estimate/tracker.h"
 
-extern const struct service affect_service;
 extern const struct operation affect_operations[];
 
 struct affect_station {
