@@ -13,8 +13,9 @@
 #define STATED_SD 0.8
 /* Changes are taken between means over this long. */
 #define MEAN_S 2
-/* One change resembles the next, so each says less than an independent one would. */
-#define CHANGES_PER_INDEPENDENT 1.5
+/* How much of a probe's effect on one change is still there in the next. */
+#define PROBE_PERSISTENCE 0.6
+#define CAUTION 1.3 /* for a robust fit that also chooses its lag */
 #define T_DEGREES 4.0
 #define NOISE_AT_FIRST 0.1
 #define NOISE_LEAST 0.003
@@ -117,6 +118,24 @@ static void draw(struct prober *prober, double size, const struct bounds *bounds
     prober->drew = true;
 }
 
+/* One change resembles the next, much more so from a watch than from single beats. This many say as
+ * much as one independent change would. */
+static double changes_per_independent(const struct prober *prober)
+{
+    double ratio = prober->run_square * (1 - PROBE_PERSISTENCE * PROBE_PERSISTENCE) / prober->surprise_square;
+    return CAUTION * fmax(ratio, 1);
+}
+
+static void follow_noise(struct prober *prober, double surprise)
+{
+    double scaled = clamp(surprise / prober->noise, -3, 3);
+    double count = prober->noise_count = fmin(prober->noise_count + 1, NOISE_MEMORY);
+    prober->run = PROBE_PERSISTENCE * prober->run + scaled;
+    prober->run_square += (prober->run * prober->run - prober->run_square) / count;
+    prober->surprise_square += (scaled * scaled - prober->surprise_square) / count;
+    prober->noise = fmax(prober->noise * (1 + (fabs(scaled) - 1) / count), NOISE_LEAST);
+}
+
 /* One Kalman update of each effect at that lag. Weighing it by Student's t keeps a fright in the
  * game from being put down to a probe. Returns the change that the effects did not explain. */
 static double update_at_lag(struct prober *prober, int lag, const double *moves, double change)
@@ -127,10 +146,11 @@ static double update_at_lag(struct prober *prober, int lag, const double *moves,
         surprise -= belief->effect * moves[i];
         doubt += belief->sd * moves[i] * belief->sd * moves[i];
     }
+    double alike = changes_per_independent(prober);
     double misfit = 1 + surprise * surprise / (T_DEGREES * (noise + doubt));
     prober->log_likelihood[lag] -=
-        ((T_DEGREES + 1) * log(misfit) + log(noise + doubt)) / (2 * CHANGES_PER_INDEPENDENT);
-    double variance = doubt + CHANGES_PER_INDEPENDENT * noise * misfit;
+        ((T_DEGREES + 1) * log(misfit) + log(noise + doubt)) / (2 * alike);
+    double variance = doubt + alike * noise * misfit;
     for (size_t i = 0; i < prober->controls.count; i++) {
         struct belief *belief = &prober->items[i].by_lag[lag].belief;
         double prior = belief->sd * belief->sd, gain = prior * moves[i] / variance;
@@ -158,17 +178,15 @@ static void learn(struct prober *prober, double change, double moves[LAG_COUNT][
     double surprises[LAG_COUNT], shares[LAG_COUNT], surprise = 0;
     if (prober->noise_count == 0) {
         prober->noise = NOISE_AT_FIRST;
-        prober->noise_count = 1;
+        prober->noise_count = prober->surprise_square = 1;
+        prober->run_square = 3;
     }
     for (int lag = 0; lag < LAG_COUNT; lag++)
         surprises[lag] = update_at_lag(prober, lag, moves[lag], change);
     weigh_lags(prober, shares);
     for (int lag = 0; lag < LAG_COUNT; lag++)
         surprise += shares[lag] * surprises[lag];
-    prober->noise_count = fmin(prober->noise_count + 1, NOISE_MEMORY);
-    prober->noise +=
-        (fmin(fabs(surprise), 3 * prober->noise) - prober->noise) / prober->noise_count;
-    prober->noise = fmax(prober->noise, NOISE_LEAST);
+    follow_noise(prober, surprise);
 
     for (size_t i = 0; i < prober->controls.count; i++) {
         struct learned_control *item = &prober->items[i];
@@ -239,7 +257,7 @@ void prober_pause(struct prober *prober, bool cut)
         item->offset = cut ? 0 : item->offset;
         for (int lag = 0; lag < LAG_COUNT; lag++)
             item->by_lag[lag] =
-                (struct lagged_probes){item->by_lag[lag].belief, {item->offset, item->offset}};
+                (struct lagged_probes){item->by_lag[lag].belief, lag_at_rest(item->offset)};
     }
     prober->drew = false;
     prober->steps = 0;

@@ -48,6 +48,8 @@ struct prober {
     long steps; /* since probing last began */
     double body_sum, last_body_mean;
     double noise, noise_count; /* the usual size of a change that no probe explains */
+    /* Surprises in units of the noise: a fading sum of them, and the mean squares of each. */
+    double run, run_square, surprise_square;
     double log_likelihood[LAG_COUNT];
 };
 

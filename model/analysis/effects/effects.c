@@ -12,7 +12,7 @@
 #define RAMP_S 3.0 /* a probe's usual time to arrive */
 #define T_DEGREES 4.0
 #define NOISE_LEAST 0.003
-#define PASSES 4
+#define PASSES 6
 #define DRAWS_LEAST 10
 #define NORMAL_SDS_PER_MEDIAN 1.4826
 #define LEVEL 0.95
@@ -28,8 +28,9 @@ struct analysis {
 
 /* Sums over draws, of the draw times the match between what it should bring and what followed. */
 struct sums {
-    double body, body_squares; /* in the body part */
+    double body; /* in the body part */
     double unit;               /* in the control itself, seen through the lag */
+    double slope; /* the same, by the weights' slopes */
     double residual_squares;   /* in what the present estimate leaves of the body part */
 };
 
@@ -59,7 +60,7 @@ static double *lagged_moves(const struct probed_control *control, size_t seconds
     struct lag lag = {0};
     for (size_t i = 0; i < seconds; i++) {
         if (isnan(unit))
-            lag = (struct lag){control->unit[i], control->unit[i]};
+            lag = lag_at_rest(control->unit[i]);
         unit = isnan(control->unit[i]) ? unit : control->unit[i];
         moves[i] = lag_step(&lag, index, unit, 1);
     }
@@ -91,8 +92,9 @@ static double *residuals(const struct analysis *analysis, const struct probed_se
 }
 
 /* Student's t over the session's own noise, so that a fright or a restless player counts for less.
- * A missing change gets no weight. Free the result. */
-static double *weigh(const double *changes, size_t seconds)
+ * A missing change gets no weight. `slopes`, unless NULL, gets the slope of each weighted change
+ * against the change itself, which is what sets an estimate's error. Free the result. */
+static double *weigh(const double *changes, size_t seconds, double *slopes)
 {
     double *weights = allocate(seconds, sizeof *weights);
     size_t count = 0;
@@ -100,9 +102,12 @@ static double *weigh(const double *changes, size_t seconds)
         if (isfinite(changes[i]) && changes[i] != 0)
             weights[count++] = fabs(changes[i]);
     double noise = fmax(NORMAL_SDS_PER_MEDIAN * sample_median(weights, count), NOISE_LEAST);
-    for (size_t i = 0; i < seconds; i++)
-        weights[i] =
-            isfinite(changes[i]) ? 1 / (noise + changes[i] * changes[i] / (T_DEGREES * noise)) : 0;
+    for (size_t i = 0; i < seconds; i++) {
+        double misfit = changes[i] * changes[i] / (T_DEGREES * noise * noise);
+        weights[i] = isfinite(misfit) ? 1 / (noise * (1 + misfit)) : 0;
+        if (slopes)
+            slopes[i] = isfinite(misfit) ? weights[i] * (1 - misfit) / (1 + misfit) : 0;
+    }
     return weights;
 }
 
@@ -111,7 +116,7 @@ static double match(const double *expected, const struct draw *draw, const doubl
 {
     double sum = 0;
     for (size_t i = 0, at = draw->second; i < RESPONSE_S && at < seconds; i++, at++)
-        if (weights[at] > 0)
+        if (weights[at] != 0)
             sum += expected[i] * weights[at] * changes[at];
     return draw->offset * sum;
 }
@@ -121,7 +126,8 @@ static void sum_session(const struct analysis *analysis, const struct probed_ses
                         struct sums sums[LAG_COUNT])
 {
     size_t seconds = session->seconds;
-    double *weights = weigh(residual, seconds), *changes = allocate(seconds, sizeof *changes);
+    double *slopes = allocate(seconds, sizeof *slopes);
+    double *weights = weigh(residual, seconds, slopes), *changes = allocate(seconds, sizeof *changes);
     memcpy(changes, residual, seconds * sizeof *changes);
     add_effect(analysis, session, control, 1, changes);
     for (int lag = 0; lag < LAG_COUNT; lag++) {
@@ -133,12 +139,13 @@ static void sum_session(const struct analysis *analysis, const struct probed_ses
             double body = match(expected, draw, weights, changes, seconds);
             double rest = match(expected, draw, weights, residual, seconds);
             sums[lag].body += body;
-            sums[lag].body_squares += body * body;
             sums[lag].unit += match(expected, draw, weights, moves, seconds);
+            sums[lag].slope += match(expected, draw, slopes, moves, seconds);
             sums[lag].residual_squares += rest * rest;
         }
         free(moves);
     }
+    free(slopes);
     free(weights);
     free(changes);
 }
@@ -148,9 +155,14 @@ static double strength(const struct sums *sums)
     return fabs(sums->body) / sqrt(sums->residual_squares);
 }
 
+static double z_score(const struct sums *sums)
+{
+    return strength(sums) * sums->slope / sums->unit;
+}
+
 static bool can_tell(const struct control_effect *effect, const struct sums *sums)
 {
-    return effect->draw_count >= DRAWS_LEAST && sums->unit > 0 && sums->residual_squares > 0;
+    return effect->draw_count >= DRAWS_LEAST && sums->unit > 0 && sums->slope > 0 && sums->residual_squares > 0;
 }
 
 /* Renews every effect and its lag from the residuals that the last pass left. */
@@ -164,13 +176,14 @@ static void fit(struct analysis *analysis, struct sums (*totals)[LAG_COUNT], siz
             struct probed_control *control = &session->controls[c];
             struct sums sums[LAG_COUNT], *own = &sums[analysis->lags[control->name]];
             sum_session(analysis, session, control, residual, sums);
-            bool enough = control->draw_count >= DRAWS_LEAST && own->unit > 0;
+            bool enough = control->draw_count >= DRAWS_LEAST && own->unit > 0 && own->slope > 0;
             control->effect = enough ? own->body / own->unit : NAN;
-            control->se = enough ? sqrt(own->residual_squares) / own->unit : NAN;
+            control->se = enough ? sqrt(own->residual_squares) / own->slope : NAN;
             for (int lag = 0; lag < LAG_COUNT; lag++) {
                 struct sums *total = &totals[control->name][lag];
                 total->body += sums[lag].body;
                 total->unit += sums[lag].unit;
+                total->slope += sums[lag].slope;
                 total->residual_squares += sums[lag].residual_squares;
             }
         }
@@ -200,7 +213,7 @@ static void redraw_session(const struct analysis *analysis, const struct probed_
     double *changes = allocate(session->seconds, sizeof *changes);
     memcpy(changes, residual, session->seconds * sizeof *changes);
     add_effect(analysis, session, control, 1, changes);
-    double *weights = weigh(changes, session->seconds);
+    double *weights = weigh(changes, session->seconds, NULL);
     struct random random = random_seeded(session->seed, 1 + control->name);
     for (size_t k = 0; k < control->draw_count; k++) {
         double matches[LAG_COUNT];
@@ -252,13 +265,14 @@ static void set_interval(const struct sums sums[LAG_COUNT], int best, double cri
 {
     effect->low = effect->high = effect->effect;
     for (int lag = 0; lag < LAG_COUNT; lag++) {
-        double room =
-            critical * critical + pow(strength(&sums[lag]), 2) - pow(strength(&sums[best]), 2);
-        if (room <= 0 || sums[lag].unit <= 0)
+        if (sums[lag].unit <= 0 || sums[lag].slope <= 0)
             continue;
-        double half = sqrt(room * sums[lag].residual_squares);
-        effect->low = fmin(effect->low, (sums[lag].body - half) / sums[lag].unit);
-        effect->high = fmax(effect->high, (sums[lag].body + half) / sums[lag].unit);
+        double room = critical * critical + pow(z_score(&sums[lag]), 2) - pow(z_score(&sums[best]), 2);
+        if (room <= 0)
+            continue;
+        double half = sqrt(room * sums[lag].residual_squares) / sums[lag].slope;
+        effect->low = fmin(effect->low, sums[lag].body / sums[lag].unit - half);
+        effect->high = fmax(effect->high, sums[lag].body / sums[lag].unit + half);
     }
 }
 
@@ -282,7 +296,7 @@ static void set_sd(const struct analysis *analysis, size_t name, const struct su
         }
     }
     double between = count > 1 ? (misfit - count + 1) / (total - squares / total) : 0;
-    effect->sd = sqrt(sums->residual_squares / (sums->unit * sums->unit) +
+    effect->sd = sqrt(sums->residual_squares / (sums->slope * sums->slope) +
                       fmax(between, effect->effect * effect->effect / 4));
 }
 

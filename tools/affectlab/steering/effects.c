@@ -18,7 +18,7 @@
 
 static const char meaning[] =
     "The effect is the change in tension's body part as a control goes from Low to High. "
-    "An effect of 1 is about what 4 more beats a minute would give.";
+    "An effect of 1 is about what a heart rate 13% higher would give.";
 
 static const char *report_path;
 static int wants_json;
