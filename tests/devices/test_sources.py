@@ -63,10 +63,10 @@ def test_replay_loops_without_a_seam(tmp_path):
 
 
 def test_a_bad_row_ends_a_replay_and_keeps_those_before(tmp_path):
-    write_recording(tmp_path, [*range(20), 5])
+    write_recording(tmp_path, [*range(2000), 5])
     with Daemon(tmp_path, station(driver="replay", file="rec.csv", speed="max")) as daemon:
-        wait_for_reason(daemon, "rec.csv:22: ")
-    assert len(stored(daemon)) == 20
+        wait_for_reason(daemon, "rec.csv:2002: ")
+    assert len(stored(daemon)) == 2000
 
 
 def test_a_head_start_comes_at_once_and_a_seed_repeats(tmp_path):

@@ -109,7 +109,7 @@ def test_a_pulse_takes_over_from_a_lost_strap():
     assert during(lab("quality", recording), 10, 120).heart_rate.between(66, 74).all()
 
 
-@pytest.mark.parametrize("values", [{"rr": 0.8}, {"rr": 80_000}, {"hr": 900}])
+@pytest.mark.parametrize("values", [{"rr": 100}, {"rr": 3000}, {"hr": 900}])
 def test_impossible_values_are_no_signal(values):
     row = window(pd.DataFrame({"time": np.arange(0, 100, 0.8), **values}))
     assert reason(row, "hr_mean") == "poor signal"

@@ -59,6 +59,9 @@ static int finish_replay(struct source_settings *settings, struct section *secti
                         cause.text);
         return section_blame(section, key, problem);
     }
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+        settings->offered |= playback_has(playback, channel) ? SIGNAL_BIT(channel) : 0;
+    settings->paced = true;
     playback_close(playback);
     return check_speed(settings, section, problem);
 }

@@ -32,6 +32,7 @@ struct pass {
     struct capture *capture;
     struct decoder *decoder;
     enum framing framing;
+    bool invert; /* as the captured sensor's config said */
     bool started, ended;
 };
 
@@ -87,6 +88,7 @@ static int open_capture(struct pass *pass, json_t *changes, struct problem *prob
         return -1;
     if (settings->plugin) {
         pass->framing = source_port_settings(settings).framing;
+        pass->invert = settings->choice.invert;
         pass->decoder = decoder_create(settings->plugin, settings->values, NULL, NULL);
     } else {
         problem_set(problem, "%s:1: %s decodes no bytes", pass->path, settings->driver);
@@ -188,6 +190,7 @@ static int next_reading(struct pass *pass, struct reading *reading, struct gap *
     if (decoded) {
         *reading = decoded->reading;
         *gap = decoded->gap;
+        signal_choice_apply((struct signal_choice){.invert = pass->invert}, reading);
         return 1;
     }
     const struct decoder_counts *counts = decoder_counts(pass->decoder);
