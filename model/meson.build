@@ -11,8 +11,9 @@ foreach subject : ['base', 'clock', 'signal', 'features', 'estimate', 'control',
   subdir(subject)
 endforeach
 
+model_library = static_library('model', model_sources, include_directories: root,
+  dependencies: model_deps)
 model = declare_dependency(include_directories: root, dependencies: model_deps,
-  link_with: static_library('model', model_sources, include_directories: root,
-    dependencies: model_deps))
+  link_with: model_library)
 analysis = declare_dependency(dependencies: [model, analysis_deps],
   link_with: static_library('analysis', analysis_sources, dependencies: [model, analysis_deps]))

@@ -9,7 +9,7 @@ fuzzers = {}
 test_deps = [tool, input, analysis, libuv, nanomsg]
 
 foreach subject : ['base', 'signals', 'steering', 'devices', 'service', 'data', 'learn', 'cluster',
-                   'clients', 'web', 'study', 'lsl', 'package', 'bench']
+                   'clients', 'web', 'study', 'lsl', 'engine', 'package', 'bench']
   subdir(subject)
 endforeach
 

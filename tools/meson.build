@@ -28,3 +28,5 @@ foreach program, commands : {'affectlab': affectlab_commands, 'affectctl': affec
     configuration: {'PROGRAM': program, 'COMMANDS': entries})
   set_variable(program + '_sources', get_variable(program + '_sources') + [main])
 endforeach
+
+subdir('engine')

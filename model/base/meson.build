@@ -1,4 +1,5 @@
 model_sources += files(
+  'decimal.c',
   'distributions.c',
   'memory.c',
   'names.c',

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 int problem_set(struct problem *problem, const char *format, ...)
 {
@@ -22,4 +23,10 @@ int problem_prefix(struct problem *problem, const char *format, ...)
     vsnprintf(prefix, sizeof prefix, format, arguments);
     va_end(arguments);
     return problem_set(problem, "%s%s", prefix, problem->text);
+}
+
+bool problem_is_memory(const struct problem *problem)
+{
+    const char *found = strstr(problem->text, OUT_OF_MEMORY);
+    return found && strcmp(found, OUT_OF_MEMORY) == 0;
 }

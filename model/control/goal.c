@@ -2,10 +2,10 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "model/base/decimal.h"
 #include "model/base/memory.h"
 
 #define SPACES " \t\r\n"
@@ -39,10 +39,8 @@ static double read_number(const char *word)
 {
     if (!word)
         return NAN;
-    char *end;
-    double number = strtod(word, &end);
-    if (end == word)
-        return NAN;
+    const char *end;
+    double number = decimal_read(word, &end);
     return !*end ? number : strcmp(end, "%") == 0 ? number / 100 : NAN;
 }
 
@@ -188,15 +186,11 @@ static void append(char text[GOAL_TEXT_SIZE], const char *more)
     strncat(text, more, GOAL_TEXT_SIZE - 1 - strlen(text));
 }
 
-/* The fewest digits that read back as the same number. */
 static void append_number(char text[GOAL_TEXT_SIZE], const char *before, double number)
 {
-    char digits[32];
-    snprintf(digits, sizeof digits, "%.15g", number);
-    if (strtod(digits, NULL) != number)
-        snprintf(digits, sizeof digits, "%.17g", number);
+    char digits[DECIMAL_SIZE];
     append(text, before);
-    append(text, digits);
+    append(text, decimal_write(number, digits));
 }
 
 void goals_format(const struct goals *goals, char text[GOAL_TEXT_SIZE])

@@ -351,7 +351,7 @@ int engine_set_up(struct engine *engine, const struct setup *setup, struct probl
     if (!same_controls && engine->rig.mode == RIG_TRACK)
         return problem_set(problem, "the controls cannot be changed while a track plays");
     if (!body_keep(engine->body, longest_window_s(setup)))
-        return problem_set(problem, "out of memory");
+        return problem_set(problem, OUT_OF_MEMORY);
     size_t kept = same_controls ? engine->setup.goals.count : 0;
     if (!same_goals(&setup->goals, &engine->setup.goals))
         engine_restart_goals(engine);

@@ -50,7 +50,7 @@ static int read_numbers(const json_t *object, const struct number_key *keys, siz
     return 0;
 }
 
-static int read_tuning(const json_t *value, struct tuning *tuning, struct problem *problem)
+int tuning_from_json(const json_t *value, struct tuning *tuning, struct problem *problem)
 {
     static const char *const others[] = {"learn", NULL};
     if (read_numbers(value, tuning_keys, TUNING_KEY_COUNT, others, tuning, problem) ||
@@ -89,7 +89,7 @@ static int read_ranges(const json_t *value, struct controls *controls, struct pr
     return 0;
 }
 
-static int read_control(const json_t *value, struct control *control, struct problem *problem)
+int control_from_json(const json_t *value, struct control *control, struct problem *problem)
 {
     static const char *const others[] = {"speed", "tension", NULL};
     const char *word = direction_names[control->tension];
@@ -119,7 +119,7 @@ static int read_controls(const json_t *value, struct controls *controls, struct 
         struct control *control = controls_add(controls, name, &old, problem);
         if (!control)
             return -1;
-        if (read_control(declared, control, problem))
+        if (control_from_json(declared, control, problem))
             return problem_prefix(problem, "%s: ", name);
     }
     return 0;
@@ -177,7 +177,7 @@ int setup_apply(struct engine *engine, const json_t *value, struct problem *prob
     const json_t *models = field_find(value, "models"), *controls = field_find(value, "controls");
     struct setup setup = *engine_setup(engine);
     if (keys_check(value, keys, COUNT_OF(keys), problem) ||
-        (tuning && read_tuning(tuning, &setup.tuning, problem)) ||
+        (tuning && tuning_from_json(tuning, &setup.tuning, problem)) ||
         (controls && read_controls(controls, &setup.controls, problem)) ||
         (ranges && read_ranges(ranges, &setup.controls, problem)) ||
         (effects && beliefs_from_json(effects, &setup.effects, problem)))

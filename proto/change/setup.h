@@ -21,6 +21,9 @@ extern const struct number_key range_keys[RANGE_KEY_COUNT];   /* of struct axis_
 
 /* `value` is {"tuning", "controls", "ranges", "effects", "models", "goal"}, or any of them. */
 int setup_apply(struct engine *engine, const json_t *value, struct problem *problem);
+/* Each alters only what `value` has a key for. */
+int tuning_from_json(const json_t *value, struct tuning *tuning, struct problem *problem);
+int control_from_json(const json_t *value, struct control *control, struct problem *problem);
 /* {NAME: {"effect", "sd"}, ...}. Other keys are passed over, and so is a null effect, so that the
  * `controls` of `affectlab effects --json` can be given as they are. */
 int beliefs_from_json(const json_t *value, struct control_beliefs *beliefs,

@@ -19,6 +19,11 @@ json_t *model_to_json(const struct perceptron *model, json_t *provenance);
 /* NULL on failure. */
 struct perceptron *model_from_json(const json_t *value, enum model_use use,
                                    struct problem *problem);
+/* The same for a `value` parsed from `text`, so that a failure names the line. The model may name
+ * only the `allowed` controls; with NULL, any. */
+struct perceptron *model_from_parsed(const char *path, const char *text, const json_t *value,
+                                     enum model_use use, const struct controls *allowed,
+                                     struct problem *problem);
 /* The file's JSON, which model_from_json is known to accept; or NULL, with file, line and cause. */
 json_t *model_file_read(const char *path, enum model_use use, struct problem *problem);
 /* The same for a live model, which may name only those controls; with NULL, any. */

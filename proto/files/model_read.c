@@ -1,12 +1,10 @@
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "model/base/memory.h"
 #include "proto/files/model_file.h"
 #include "proto/json/fields.h"
-#include "proto/json/file.h"
 #include "proto/json/keys.h"
 
 #define WEIGHT_MOST 1e9
@@ -123,8 +121,16 @@ static int enter(struct reader *reader, const json_t *object, const char *const 
     return reader->key ? -1 : 0;
 }
 
-static int read_feature(struct reader *reader, struct input *input)
+static int out_of_memory(struct reader *reader)
 {
+    return problem_set(reader->problem, OUT_OF_MEMORY);
+}
+
+static int read_feature(struct reader *reader, const char *name, double weight)
+{
+    struct input *input = perceptron_add_input(reader->model, name, NO_AXIS, weight);
+    if (!input)
+        return out_of_memory(reader);
     bool of_game = game_input_name(input->name) != NULL;
     if (reader->use == MODEL_LIVE && !of_game &&
         read_choice(reader, "name", "feature", feature_names, FEATURE_COUNT, &input->feature))
@@ -167,8 +173,7 @@ static int read_input(struct reader *reader, const json_t *object)
                       (!look_at(reader, "low") && !look_at(reader, "high") &&
                        !game_input_name(name) && name_find(name, feature_names, FEATURE_COUNT) < 0);
     if (!is_control)
-        return read_feature(reader,
-                            required(perceptron_add_input(reader->model, name, NO_AXIS, weight)));
+        return read_feature(reader, name, weight);
     for (size_t i = axis_key_count; i < COUNT_OF(keys); i++)
         if (look_at(reader, keys[i]))
             return problem_set(
@@ -180,8 +185,7 @@ static int read_input(struct reader *reader, const json_t *object)
     int axis = find_control(reader, name);
     if (axis < 0)
         return -1;
-    required(perceptron_add_input(reader->model, NULL, axis, weight));
-    return 0;
+    return perceptron_add_input(reader->model, NULL, axis, weight) ? 0 : out_of_memory(reader);
 }
 
 static int read_inputs(struct reader *reader)
@@ -235,8 +239,8 @@ static int read_warnings(struct reader *reader)
     for (size_t i = 0; valid && i < json_array_size(warnings); i++) {
         const json_t *warning = json_array_get(warnings, i);
         valid = json_is_string(warning) && json_string_length(warning) <= WARNING_MOST_BYTES;
-        if (valid)
-            perceptron_add_warning(reader->model, json_string_value(warning));
+        if (valid && !perceptron_add_warning(reader->model, json_string_value(warning)))
+            return out_of_memory(reader);
     }
     if (!valid)
         return problem_set(reader->problem,
@@ -270,7 +274,9 @@ static int read_model(struct reader *reader)
         return -1;
     if (!name_is_plain(state))
         return problem_set(reader->problem, "'state' may hold only a-z, 0-9, _ and -");
-    struct perceptron *model = reader->model = required(perceptron_create(state));
+    struct perceptron *model = reader->model = perceptron_create(state);
+    if (!model)
+        return out_of_memory(reader);
     model->has_spread = look_at(reader, "spread") != NULL;
     if (read_flag(reader, "clamp", &model->clamp) ||
         read_number(reader, "window", WINDOW_SHORTEST_S, WINDOW_LONGEST_S, &model->window_s) ||
@@ -298,45 +304,13 @@ struct perceptron *model_from_json(const json_t *value, enum model_use use, stru
     return read_model(&reader) ? NULL : reader.model;
 }
 
-static json_t *read_text_of(const char *path, const char *text, size_t size, struct reader reader)
+struct perceptron *model_from_parsed(const char *path, const char *text, const json_t *value,
+                                     enum model_use use, const struct controls *allowed,
+                                     struct problem *problem)
 {
-    json_t *value = json_file_parse(path, text, size, reader.problem);
-    if (!value)
-        return NULL;
-    reader.object = value;
-    if (read_model(&reader)) {
-        problem_prefix(reader.problem, "%s:%d: ", path,
-                       key_line(text, value, reader.object, reader.key));
-        json_decref(value);
-        return NULL;
-    }
-    perceptron_destroy(reader.model);
-    return value;
-}
-
-static json_t *read_file(const char *path, struct reader reader)
-{
-    size_t size;
-    char *text = file_read(path, MODEL_FILE_MOST_BYTES, &size, reader.problem);
-    json_t *value = text ? read_text_of(path, text, size, reader) : NULL;
-    free(text);
-    return value;
-}
-
-json_t *model_text_read(const char *path, const char *text, size_t size, enum model_use use,
-                        struct problem *problem)
-{
-    return read_text_of(path, text, size, (struct reader){.use = use, .problem = problem});
-}
-
-json_t *model_file_read(const char *path, enum model_use use, struct problem *problem)
-{
-    return read_file(path, (struct reader){.use = use, .problem = problem});
-}
-
-json_t *model_file_read_for(const char *path, const struct controls *controls,
-                            struct problem *problem)
-{
-    return read_file(path,
-                     (struct reader){.use = MODEL_LIVE, .allowed = controls, .problem = problem});
+    struct reader reader = {.use = use, .allowed = allowed, .object = value, .problem = problem};
+    if (read_model(&reader) == 0)
+        return reader.model;
+    problem_prefix(problem, "%s:%d: ", path, key_line(text, value, reader.object, reader.key));
+    return NULL;
 }

@@ -309,9 +309,18 @@ static int read_ahead(struct recording *recording, size_t wanted, struct problem
     return 0;
 }
 
+static bool head_has(const struct recording *recording, enum channel channel)
+{
+    for (size_t i = 0; i < recording->ready; i++)
+        if (!isnan(recording->rows[i].sample.value[channel]))
+            return true;
+    return false;
+}
+
+/* A column may be there and empty, as the pulse's is when a game records only a strap. */
 static double slowest_period_s(const struct recording *recording)
 {
-    if (has(recording, CHANNEL_BVP))
+    if (head_has(recording, CHANNEL_BVP))
         return 0.25;
     return has(recording, CHANNEL_RR) || has(recording, CHANNEL_HR) ? 16 : 2.5;
 }

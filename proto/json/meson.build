@@ -1,1 +1,1 @@
-proto_sources += files('fields.c', 'file.c', 'keys.c')
+proto_sources += files('fields.c', 'fields_write.c', 'file.c', 'keys.c')
