@@ -4,7 +4,11 @@ import pytest
 
 from support.programs import BUILD, run
 
-UNITS = sorted(str(path.relative_to(BUILD / "tests")) for path in BUILD.glob("tests/**/unit_*") if path.is_file() and not path.suffix)
+UNITS = sorted(
+    str(path.relative_to(BUILD / "tests"))
+    for path in BUILD.glob("tests/**/unit_*")
+    if path.is_file() and not path.suffix
+)
 
 
 @pytest.mark.parametrize("unit", UNITS)

@@ -4,7 +4,8 @@
 #include <math.h>
 
 #define LAG_COUNT 4
-/* Tension's own smoothing follows the body's lag. Part of a change shows at once, the rest slowly. */
+/* Tension's own smoothing follows the body's lag. Part of a change shows at once, the rest slowly.
+ */
 #define TENSION_QUICK_S 2.0
 #define TENSION_SLOW_S 20.0
 #define TENSION_QUICK_SHARE 0.4

@@ -122,7 +122,8 @@ static void draw(struct prober *prober, double size, const struct bounds *bounds
  * much as one independent change would. */
 static double changes_per_independent(const struct prober *prober)
 {
-    double ratio = prober->run_square * (1 - PROBE_PERSISTENCE * PROBE_PERSISTENCE) / prober->surprise_square;
+    double ratio =
+        prober->run_square * (1 - PROBE_PERSISTENCE * PROBE_PERSISTENCE) / prober->surprise_square;
     return CAUTION * fmax(ratio, 1);
 }
 

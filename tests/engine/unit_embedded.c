@@ -269,7 +269,8 @@ static void misuse(struct affect_engine *engine)
         assert_invalid(affect_engine_input(engine, "health", *number));
         assert_true(affect_engine_update(engine, *number) < 0);
     }
-    static const char *const names[] = {NULL, "", "Fog bank", "a-name-that-is-longer-than-32-bytes"};
+    static const char *const names[] = {NULL, "", "Fog bank",
+                                        "a-name-that-is-longer-than-32-bytes"};
     for (const char *const *name = names; name < names + 4; name++) {
         assert_invalid(affect_engine_declare(engine, *name, 0, 1, AFFECT_ENGINE_RISES));
         assert_invalid(affect_engine_set(engine, *name, 1));

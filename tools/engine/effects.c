@@ -44,11 +44,10 @@ const char *affect_engine_save(struct affect_engine *engine)
     char *text = engine->saved, effect[DECIMAL_SIZE], sd[DECIMAL_SIZE];
     size_t used = (size_t)snprintf(text, SAVED_SIZE, "{\"controls\": {");
     for (size_t i = 0; i < kept.count; i++)
-        used += (size_t)snprintf(text + used, SAVED_SIZE - used,
-                                 "%s\"%s\": {\"effect\": %s, \"sd\": %s}", i ? ", " : "",
-                                 kept.items[i].name,
-                                 decimal_write(kept.items[i].belief.effect, effect),
-                                 decimal_write(kept.items[i].belief.sd, sd));
+        used += (size_t)snprintf(
+            text + used, SAVED_SIZE - used, "%s\"%s\": {\"effect\": %s, \"sd\": %s}", i ? ", " : "",
+            kept.items[i].name, decimal_write(kept.items[i].belief.effect, effect),
+            decimal_write(kept.items[i].belief.sd, sd));
     snprintf(text + used, SAVED_SIZE - used, "}}\n");
     return text;
 }

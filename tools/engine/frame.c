@@ -262,7 +262,8 @@ int affect_engine_record(struct affect_engine *engine, bool record)
     if (!engine)
         return AFFECT_ENGINE_INVALID;
     engine->recorder.on = false;
-    if (!record || recorder_start(&engine->recorder, engine_setup(engine->core), engine_latest(engine->core)->game))
+    if (!record || recorder_start(&engine->recorder, engine_setup(engine->core),
+                                  engine_latest(engine->core)->game))
         return AFFECT_ENGINE_OK;
     problem_set(&engine->problem, OUT_OF_MEMORY);
     return AFFECT_ENGINE_NO_MEMORY;

@@ -51,7 +51,7 @@ static void put_row(struct recorder *recorder, const struct sample *sample)
 }
 
 bool recorder_start(struct recorder *recorder, const struct setup *setup,
- const struct game_inputs *game)
+                    const struct game_inputs *game)
 {
     *recorder = (struct recorder){.text = recorder->text, .capacity = recorder->capacity};
     if (!make_room(recorder))

@@ -28,10 +28,10 @@ struct analysis {
 
 /* Sums over draws, of the draw times the match between what it should bring and what followed. */
 struct sums {
-    double body; /* in the body part */
-    double unit;               /* in the control itself, seen through the lag */
-    double slope; /* the same, by the weights' slopes */
-    double residual_squares;   /* in what the present estimate leaves of the body part */
+    double body;             /* in the body part */
+    double unit;             /* in the control itself, seen through the lag */
+    double slope;            /* the same, by the weights' slopes */
+    double residual_squares; /* in what the present estimate leaves of the body part */
 };
 
 static void to_changes(double *values, size_t count)
@@ -127,7 +127,8 @@ static void sum_session(const struct analysis *analysis, const struct probed_ses
 {
     size_t seconds = session->seconds;
     double *slopes = allocate(seconds, sizeof *slopes);
-    double *weights = weigh(residual, seconds, slopes), *changes = allocate(seconds, sizeof *changes);
+    double *weights = weigh(residual, seconds, slopes),
+           *changes = allocate(seconds, sizeof *changes);
     memcpy(changes, residual, seconds * sizeof *changes);
     add_effect(analysis, session, control, 1, changes);
     for (int lag = 0; lag < LAG_COUNT; lag++) {
@@ -162,7 +163,8 @@ static double z_score(const struct sums *sums)
 
 static bool can_tell(const struct control_effect *effect, const struct sums *sums)
 {
-    return effect->draw_count >= DRAWS_LEAST && sums->unit > 0 && sums->slope > 0 && sums->residual_squares > 0;
+    return effect->draw_count >= DRAWS_LEAST && sums->unit > 0 && sums->slope > 0 &&
+           sums->residual_squares > 0;
 }
 
 /* Renews every effect and its lag from the residuals that the last pass left. */
@@ -267,7 +269,8 @@ static void set_interval(const struct sums sums[LAG_COUNT], int best, double cri
     for (int lag = 0; lag < LAG_COUNT; lag++) {
         if (sums[lag].unit <= 0 || sums[lag].slope <= 0)
             continue;
-        double room = critical * critical + pow(z_score(&sums[lag]), 2) - pow(z_score(&sums[best]), 2);
+        double room =
+            critical * critical + pow(z_score(&sums[lag]), 2) - pow(z_score(&sums[best]), 2);
         if (room <= 0)
             continue;
         double half = sqrt(room * sums[lag].residual_squares) / sums[lag].slope;

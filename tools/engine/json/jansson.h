@@ -9,7 +9,15 @@
 
 #include "model/base/problem.h"
 
-enum json_type { JSON_OBJECT, JSON_ARRAY, JSON_STRING, JSON_REAL, JSON_TRUE, JSON_FALSE, JSON_NULL };
+enum json_type {
+    JSON_OBJECT,
+    JSON_ARRAY,
+    JSON_STRING,
+    JSON_REAL,
+    JSON_TRUE,
+    JSON_FALSE,
+    JSON_NULL
+};
 
 /* A document is one array of these in the order of its text. A key is followed by its value. */
 typedef struct json_t {

@@ -141,8 +141,8 @@ json_t *json_parse(const char *name, const char *text, size_t size, struct probl
     jsmn_init(&parser);
     bool whole = jsmn_parse(&parser, text, size, tokens, (unsigned)count) == count;
     at = parser.pos;
-    const char *fault = whole ? read_tokens(tokens, count, copy, values, &at)
-                              : "not JSON, or cut short";
+    const char *fault =
+        whole ? read_tokens(tokens, count, copy, values, &at) : "not JSON, or cut short";
     if (!fault) {
         index_arrays(values, count, items);
         return values;
