@@ -48,7 +48,12 @@ def symbols():
         path = (BUILD / entry["file"]).resolve()
         if path.is_relative_to(ROOT) and str(path.relative_to(ROOT)) in SOURCES:
             source_of[entry["output"]] = str(path.relative_to(ROOT))
-    built = [name for name in source_of if (BUILD / name).exists()]
+    # The embedded engine compiles the lower layers again, with a JSON reader of its own.
+    built = [
+        name
+        for name, source in source_of.items()
+        if (BUILD / name).exists() and not source.startswith("tools/engine/json/")
+    ]
     listing = subprocess.check_output(["nm", "-AgP", *built], cwd=BUILD, text=True)
     defined, needed = defaultdict(set), defaultdict(set)
     for name, symbol, kind in re.findall(r"(?m)^(\S+): (\S+) (\w)", listing):

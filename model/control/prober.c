@@ -23,10 +23,10 @@
 /* A player changes: by this SD in an hour. */
 #define DRIFT_PER_HOUR 0.1
 /* In SDs. An effect is steered by from the first, until it falls to the second. */
-#define TRUSTED_FROM 2.0
+#define TRUSTED_FROM 1.5
 #define TRUSTED_UNTIL 1.0
 /* Probes shrink from when an effect, or the least that matters, is this many SDs. */
-#define SURE_FROM 2.5
+#define SURE_FROM 2.0
 #define EFFECT_THAT_MATTERS 0.2
 
 void prober_seed(struct prober *prober, uint64_t seed)
@@ -217,19 +217,24 @@ static void end_mean(struct prober *prober, double steps, bool has_last)
     prober->body_sum = 0;
 }
 
+static double approach(double from, double to, double most)
+{
+    return fabs(to - from) <= most ? to : from + copysign(most, to - from);
+}
+
 static void follow_probes(struct prober *prober, const struct bounds *bounds, const double *steered)
 {
     for (size_t i = 0; i < bounds->count; i++) {
         struct learned_control *item = &prober->items[i];
-        double most = bounds->speed[i] * STEP_S, gap = item->drawn - item->offset;
-        item->offset = fabs(gap) <= most ? item->drawn : item->offset + copysign(most, gap);
-        /* At a limit only one direction is open. Half the way between the two has a mean of 0
-         * wherever the controller is, so the player's state cannot leak into it. */
-        double move = (clamp(steered[i] + item->offset, bounds->min[i], bounds->max[i]) -
-                       clamp(steered[i] - item->offset, bounds->min[i], bounds->max[i])) /
-                      2;
+        double most = bounds->speed[i] * STEP_S, min = bounds->min[i], max = bounds->max[i];
+        item->move = approach(item->move, item->drawn, most);
+        item->room = fmin(approach(item->room, fabs(item->drawn), most), (max - min) / 2);
+        /* The middle of a probe stays clear of the limits, so that it can go both ways. Its mean is
+         * then 0 wherever the controller is, and the player's state cannot leak into it. */
+        item->offset =
+            clamp(steered[i], min + item->room, max - item->room) - steered[i] + item->move;
         for (int lag = 0; prober->steps && lag < LAG_COUNT; lag++)
-            item->by_lag[lag].sum += lag_step(&item->by_lag[lag].lag, lag, move, STEP_S);
+            item->by_lag[lag].sum += lag_step(&item->by_lag[lag].lag, lag, item->move, STEP_S);
     }
 }
 
@@ -255,10 +260,11 @@ void prober_pause(struct prober *prober, bool cut)
     for (size_t i = 0; (prober->steps || cut) && i < prober->controls.count; i++) {
         struct learned_control *item = &prober->items[i];
         item->drawn = 0;
-        item->offset = cut ? 0 : item->offset;
+        if (cut)
+            item->move = item->room = item->offset = 0;
         for (int lag = 0; lag < LAG_COUNT; lag++)
             item->by_lag[lag] =
-                (struct lagged_probes){item->by_lag[lag].belief, lag_at_rest(item->offset)};
+                (struct lagged_probes){item->by_lag[lag].belief, lag_at_rest(item->move)};
     }
     prober->drew = false;
     prober->steps = 0;

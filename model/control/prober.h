@@ -35,7 +35,9 @@ struct learned_control {
     struct belief start, belief;
     enum direction direction; /* the one that is steered by */
     double drawn;             /* the newest probe, in units from where the controller is */
-    double offset;            /* on its way to that */
+    double move;              /* on its way to that */
+    double room;              /* kept free at each limit, on its way to the probe's size */
+    double offset;            /* from where the controller is to where the control should be */
     struct lagged_probes by_lag[LAG_COUNT];
 };
 

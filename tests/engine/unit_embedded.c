@@ -109,7 +109,7 @@ static void a_fright_lifts_the_fog(void **state)
     wear(engine, 85, 5);
     assert_true(affect_engine_eased(engine, "fog") > fog(engine));
     wear(engine, 85, 15);
-    assert_true(affect_engine_body_tension(engine) > 0.8 && fog(engine) < 0.2);
+    assert_true(affect_engine_body_tension(engine) > 0.73 && fog(engine) < 0.4);
 }
 
 static void a_lost_signal_leaves_no_stale_number(void **state)

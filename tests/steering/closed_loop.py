@@ -25,6 +25,7 @@ UNSTEERED_S = 15
 PERCENTILES = np.linspace(0, 100, 21)
 TRIAL_S = 90
 TRIALS = 8
+FIRST_SEED = 501  # `patience` was chosen on seeds 1 to 12
 TRAINING_SEEDS = range(1001, 1037)
 
 
@@ -132,9 +133,10 @@ def measure_player(folder, config, seed):
 
 def measure(config, count):
     folder = config.parent
-    players = [measure_player(folder, config, seed) for seed in range(1, count + 1)]
-    for seed, player in enumerate(players, 1):
-        unit = players[seed % count].unit
+    seeds = range(FIRST_SEED, FIRST_SEED + count)
+    players = [measure_player(folder, config, seed) for seed in seeds]
+    for seed, player, other in zip(seeds, players, players[1:] + players[:1], strict=True):
+        unit = other.unit
         player.borrowed = error_under(folder, seed, np.arange(len(unit)), unit)
     return players
 

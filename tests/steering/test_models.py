@@ -86,10 +86,10 @@ def test_each_model_is_its_formula_over_its_own_window(tmp_path, recording):
 
 def test_rest_relative_inputs_ignore_the_sensors_gain(tmp_path):
     columns = signals(120, skin_us=lambda time: 4 + time / 100)
-    plain = table_of("run", write_recording(tmp_path / "plain.csv", columns))
+    plain = table_of("run", write_recording(tmp_path / "plain.csv", columns), "--goal", "none")
     columns["sc"] *= 3
     columns["bvp"] = 512 + 200 * columns["bvp"]
-    scaled = table_of("run", write_recording(tmp_path / "scaled.csv", columns))
+    scaled = table_of("run", write_recording(tmp_path / "scaled.csv", columns), "--goal", "none")
     for state in TABLE_4:
         assert scaled[state][40 * 32 :] == pytest.approx(plain[state][40 * 32 :], abs=1e-3)
 

@@ -1,9 +1,10 @@
-"""affectlab run: the body steers the camera, within the designer's limits."""
+"""affectlab run: the body steers the camera by the paper's models, within the designer's limits."""
 
 import itertools
 
 import numpy as np
 import pytest
+from steering.first_day import REAL
 from steering.tools import AXES, numbers, signals, station_config, table_of, units, write_recording
 
 from support.programs import affectlab, shared_data
@@ -18,13 +19,11 @@ STATES = [
     "relaxation",
     "tension",
 ]
-REAL = [
-    f"physiokit_{p}_{t}" for p in ("p11", "p21") for t in ("baseline", "easy", "hard", "passive")
-]
+FUN = ("--goal", "fun hold 0.7")
 
 
 def steer(folder, columns, *options):
-    return table_of("run", write_recording(folder / "recording.csv", columns), *options)
+    return table_of("run", write_recording(folder / "recording.csv", columns), *(options or FUN))
 
 
 def test_one_row_per_sample_with_each_models_output(tmp_path):
@@ -39,7 +38,7 @@ def test_one_row_per_sample_with_each_models_output(tmp_path):
 
 @pytest.fixture(scope="module")
 def real_tracks():
-    return {name: table_of("run", shared_data(f"recordings/{name}.csv")) for name in REAL}
+    return {name: table_of("run", shared_data(f"recordings/{name}.csv"), *FUN) for name in REAL}
 
 
 @pytest.mark.parametrize("name", REAL)
@@ -85,7 +84,7 @@ def test_the_camera_does_not_jitter_with_the_heartbeat(tmp_path):
 def test_a_missing_input_holds_and_is_named(tmp_path, channel, reason):
     columns = signals(60)
     del columns[channel]
-    done = affectlab("run", write_recording(tmp_path / "half.csv", columns), "--explain")
+    done = affectlab("run", write_recording(tmp_path / "half.csv", columns), "--explain", *FUN)
     track = numbers(done.stdout)
     assert track["state"][-1] == "holding" and set(track["height"]) == {10.5}
     assert np.isnan(track["fun"]).all()
@@ -111,7 +110,9 @@ def test_extremes_follow_the_papers_signs(tmp_path, goal, corner):
 
 def test_limits_speed_and_interval_hold_for_a_wild_player(tmp_path):
     keys = "height_min = 9\nheight_max = 11\ndistance_min = 3\ndistance_max = 3\n"
-    config = station_config(tmp_path, keys + "camera_speed = 0.01\ncamera_interval = 2")
+    config = station_config(
+        tmp_path, keys + "goal = fun hold 0.7\ncamera_speed = 0.01\ncamera_interval = 2"
+    )
     wild = signals(400, lambda time: 90 + 35 * np.sin(time / 30))
     track = steer(tmp_path, wild, "--config", config)
     assert (track["height"].min(), track["height"].max()) == pytest.approx((9, 11))

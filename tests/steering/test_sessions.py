@@ -15,7 +15,7 @@ from support.programs import affectlab, affectlab_json, shared_data, wait_for
 @pytest.fixture(scope="module")
 def database(tmp_path_factory):
     """A simulated session in which a game and an operator change things as it runs."""
-    station = "[station p1]\ndriver = sim\nspeed = 40\n"
+    station = "[station p1]\ndriver = sim\nspeed = 40\nlearn = yes\n"
     with Daemon(tmp_path_factory.mktemp("session"), station) as daemon:
 
         def play(seconds):
@@ -41,7 +41,8 @@ def database(tmp_path_factory):
 def test_a_session_is_reproduced_exactly(database):
     verdict = affectlab_json("run", "--database", database, "--session", 1, "--verify")
     assert verdict["reproduced"] and verdict["largest_error"] == 0
-    assert all(table["rows"] > 100 for table in verdict["tables"].values())
+    rows = {name: table["rows"] for name, table in verdict["tables"].items()}
+    assert min(rows.values()) > 0 and rows["probes"] > 10 and rows["beats"] > 100, rows
 
 
 def test_a_real_recording_with_poor_stretches_is_reproduced(tmp_path):

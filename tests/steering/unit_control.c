@@ -14,9 +14,19 @@ static const struct bounds open_bounds = {
 static const struct response paper_fun = {
     .body_part = 0.3, .count = AXIS_COUNT, .slope = {-1.01, 3.35, -3.99}};
 
-static void settle(const struct objective *objectives, size_t count, const struct tuning *tuning,
+static struct tuning paper_tuning(void)
+{
+    struct tuning tuning = default_tuning;
+    tuning.response_s = 2;
+    tuning.dead_band = 0.0005;
+    return tuning;
+}
+
+static void settle(struct objective *objectives, size_t count, const struct tuning *tuning,
                    const struct bounds *bounds, double unit[AXIS_COUNT])
 {
+    for (size_t i = 0; i < count; i++)
+        objectives[i].strength = 1;
     memcpy(unit, bounds->home, AXIS_COUNT * sizeof *unit);
     for (int step = 0; step < 32 * 600; step++)
         controller_step(objectives, count, tuning, bounds, STEP_S, unit);
@@ -25,7 +35,7 @@ static void settle(const struct objective *objectives, size_t count, const struc
 static void a_set_point_is_reached_by_the_shortest_way(void **state)
 {
     (void)state;
-    struct tuning tuning = default_tuning;
+    struct tuning tuning = paper_tuning();
     tuning.dead_band = tuning.home_pull = 0;
     double unit[AXIS_COUNT], squares = 1.01 * 1.01 + 3.35 * 3.35 + 3.99 * 3.99;
     settle(&(struct objective){&paper_fun, AIM_HOLD, 1, 1}, 1, &tuning, &open_bounds, unit);
@@ -37,10 +47,11 @@ static void a_set_point_is_reached_by_the_shortest_way(void **state)
 static void other_axes_make_up_for_one_at_its_limit(void **state)
 {
     (void)state;
+    const struct tuning usual = paper_tuning();
     struct bounds bounds = open_bounds;
     bounds.max[AXIS_HEIGHT] = 0.55;
     double unit[AXIS_COUNT];
-    settle(&(struct objective){&paper_fun, AIM_HOLD, 1, 1}, 1, &default_tuning, &bounds, unit);
+    settle(&(struct objective){&paper_fun, AIM_HOLD, 1, 1}, 1, &usual, &bounds, unit);
     assert_true(unit[AXIS_HEIGHT] == 0.55);
     assert_near(response_sum(&paper_fun, unit), 1, 0.1);
 }
@@ -48,10 +59,11 @@ static void other_axes_make_up_for_one_at_its_limit(void **state)
 static void a_saturated_model_still_steers(void **state)
 {
     (void)state;
+    const struct tuning usual = paper_tuning();
     struct response saturated = paper_fun;
     saturated.body_part = -60;
     double unit[AXIS_COUNT];
-    settle(&(struct objective){&saturated, AIM_HOLD, 0, 1}, 1, &default_tuning, &open_bounds, unit);
+    settle(&(struct objective){&saturated, AIM_HOLD, 0, 1}, 1, &usual, &open_bounds, unit);
     assert_true(unit[AXIS_DISTANCE] == 0 && unit[AXIS_HEIGHT] == 1 && unit[AXIS_COHERENCE] == 0);
 }
 
@@ -59,8 +71,8 @@ static void conflicting_goals_meet_by_their_weights(void **state)
 {
     (void)state;
     const struct response height = {.count = AXIS_COUNT, .slope = {0, 2, 0}};
-    const struct objective goals[] = {{&height, AIM_HOLD, 0.4, 0.75}, {&height, AIM_HOLD, 2, 0.25}};
-    struct tuning tuning = default_tuning;
+    struct objective goals[] = {{&height, AIM_HOLD, 0.4, 0.75}, {&height, AIM_HOLD, 2, 0.25}};
+    struct tuning tuning = paper_tuning();
     tuning.dead_band = tuning.home_pull = 0;
     double unit[AXIS_COUNT];
     settle(goals, 2, &tuning, &open_bounds, unit);
@@ -70,7 +82,7 @@ static void conflicting_goals_meet_by_their_weights(void **state)
 static void errors_within_the_dead_band_move_nothing(void **state)
 {
     (void)state;
-    struct tuning tuning = default_tuning;
+    struct tuning tuning = paper_tuning();
     tuning.dead_band = 0.05;
     double unit[AXIS_COUNT], near = response_sum(&paper_fun, open_bounds.home) + 0.3;
     settle(&(struct objective){&paper_fun, AIM_HOLD, near, 1}, 1, &tuning, &open_bounds, unit);
@@ -80,13 +92,13 @@ static void errors_within_the_dead_band_move_nothing(void **state)
 static void products_make_the_best_camera_personal(void **state)
 {
     (void)state;
+    const struct tuning usual = paper_tuning();
     struct perceptron *model = perceptron_create("fun");
     perceptron_add_input(model, "hr_mean", AXIS_HEIGHT, 4);
     for (int excited = 0; excited <= 1; excited++) {
         struct response response = perceptron_respond_to(model, (double[]){0.1 + 0.8 * excited});
         double unit[AXIS_COUNT];
-        settle(&(struct objective){&response, AIM_MAX, 0, 1}, 1, &default_tuning, &open_bounds,
-               unit);
+        settle(&(struct objective){&response, AIM_MAX, 0, 1}, 1, &usual, &open_bounds, unit);
         assert_true(unit[AXIS_HEIGHT] == excited && unit[AXIS_DISTANCE] == 0.5);
     }
     perceptron_destroy(model);

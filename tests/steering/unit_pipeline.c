@@ -100,7 +100,7 @@ static void check_gradients(struct station *station)
 static void gradients_match_finite_differences(void **state)
 {
     struct station *station = *state;
-    assert_int_equal(station->now->estimate_count, 7);
+    assert_int_equal(station->now->estimate_count, 8);
     check_gradients(station);
 
     struct perceptron *products = perceptron_create("fun");
