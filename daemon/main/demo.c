@@ -20,7 +20,7 @@
 /* Nothing else happens to this player, so what a visitor does stands out. */
 #define PLAYER                                                                                     \
     "driver = sim\nscript = rest\nhead_start = %d\n"                                               \
-    "effects = distance=-0.1, height=-0.1, coherence=-0.1, fog=0.1"
+    "player_effects = distance=-0.1, height=-0.1, coherence=-0.1, fog=0.1"
 #define CONTROLS "controls = distance, height, coherence, fog\nfog_tension = rises"
 #define HEADING_EVERY 20
 

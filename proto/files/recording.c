@@ -22,6 +22,8 @@ struct recording {
     struct recording_row *rows; /* those from `ready` on share a time, and wait for the next */
     size_t given, ready, count, capacity;
     bool ended;
+    bool failed; /* told once the rows before the bad one have been given */
+    struct problem failure;
 
     size_t rows_read;
     int last_width;
@@ -436,11 +438,13 @@ int recording_next(struct recording *recording, struct recording_row *row, struc
         memmove(recording->rows, recording->rows + recording->given,
                 recording->count * sizeof *row);
         recording->given = recording->ready = 0;
-        if (read_ahead(recording, 1, problem) != 0)
-            return -1;
+        if (!recording->failed && read_ahead(recording, 1, &recording->failure) != 0) {
+            recording->failed = true;
+            spread(recording, INFINITY);
+        }
     }
     if (recording->ready == 0)
-        return 0;
+        return recording->failed ? problem_set(problem, "%s", recording->failure.text) : 0;
     *row = recording->rows[recording->given++];
     return 1;
 }

@@ -113,4 +113,4 @@ def test_what_is_left_out_is_counted(tmp_path, databases):
     assert again["left_out"] == result["left_out"] and again["accuracy"] > 0.8
     heights = affectlab_json("stats", *files, "--window", WINDOW)["correlations"]["fun"]["height"]
     assert heights["c"] == 1
-    assert "too short" in affectlab("train", *files, status=1).stderr
+    assert "too short" in affectlab("train", *files, "--window", 90, status=1).stderr

@@ -43,7 +43,7 @@ def test_estimates_are_published_only_when_asked_for(tmp_path):
         Daemon(tmp_path, WARM + "publish_estimates = yes\n") as daemon,
         daemon.subscribe() as camera,
     ):
-        message = camera.next(where=adapting)
+        message = camera.next(where=lambda m: adapting(m) and m["estimates"]["fun"] is not None)
     assert set(message["estimates"]) == shipped_models() and 0 < message["estimates"]["fun"] < 1
     assert message["gradients"]["fun"]["height"] > 0 > message["gradients"]["fun"]["distance"]
 

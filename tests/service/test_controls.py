@@ -1,7 +1,9 @@
 """A game's own controls and numbers, and Open Sound Control."""
 
+import contextlib
 import json
 import shutil
+import socket
 import time
 
 import pytest
@@ -105,15 +107,22 @@ def test_inputs_reach_a_model_and_limits_are_refused(tmp_path):
 def test_liblo_receives_controls_and_only_published_tension(tmp_path):
     def heard():
         """By address, the type and argument of the newest message."""
+        with contextlib.suppress(BlockingIOError, FileNotFoundError, ConnectionRefusedError):
+            while True:
+                relay.sendto(loopback.recv(4096, socket.MSG_DONTWAIT), path)
         return {address: rest for _, address, *rest in map(str.split, list(receiver.lines))}
 
     need(shutil.which("oscdump"), "liblo's oscdump")
-    port = free_port()
+    # oscdump cannot listen on loopback alone, so the packets are passed to it unchanged.
+    port, path = free_port(), str(tmp_path / "osc")
     station = STATION + f"controls = fog, zoom\nosc = localhost:{port}\n"
     with (
-        Program("oscdump", ["oscdump", "-L", f"osc.udp://127.0.0.1:{port}"]) as receiver,
+        socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as loopback,
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as relay,
+        Program("oscdump", ["oscdump", "-L", f"osc.unix://{path}"]) as receiver,
         Daemon(tmp_path, station) as daemon,
     ):
+        loopback.bind(("127.0.0.1", port))
         wait_for(lambda: daemon.station()["estimates"]["tension"]["value"])
         daemon.game("fixed", camera={"fog": 0.25, "zoom": 0.75})
         wait_for(lambda: heard().get("/affect/p1/state") == ["s", '"fixed"'])

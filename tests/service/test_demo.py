@@ -51,7 +51,9 @@ def test_replay_from_the_command_line_ends_with_its_recording(tmp_path):
 def test_a_control_has_the_effect_that_the_simulated_player_is_given(tmp_path):
     station = "driver = sim\nspeed = 100\nscript = rest\ncontrols = fog\ngoal = none\nfog_home = 1"
     effects = {"moved": "height=0, fog=0.8", "unmoved": "height=0"}
-    config = "".join(f"[station {n}]\n{station}\neffects = {e}\n" for n, e in effects.items())
+    config = "".join(
+        f"[station {n}]\n{station}\nplayer_effects = {e}\n" for n, e in effects.items()
+    )
     with Daemon(tmp_path, config) as daemon:
         moved, unmoved = (
             wait_for(lambda at=name: (now := daemon.station(at))["time"] > 60 and now["heart_rate"])
@@ -59,6 +61,6 @@ def test_a_control_has_the_effect_that_the_simulated_player_is_given(tmp_path):
         )
     # 0.4 of arousal, at 32 to 48 bpm for each unit.
     assert 9 < moved - unmoved < 23
-    daemon.configure("[station p1]\ndriver = sim\neffects = fog=0.2, rain\n")
+    daemon.configure("[station p1]\ndriver = sim\nplayer_effects = fog=0.2, rain\n")
     refusal = run("affectd", "--config", daemon.config, "--check", status=None)
     assert refusal.returncode and "rain" in refusal.stderr and "affectd.conf:" in refusal.stderr

@@ -26,7 +26,7 @@ RECORDS = """
         UNION ALL SELECT session, name FROM trials) USING (session) WHERE tag GLOB 'P[12] *'"""
 ALTERED = """
     SELECT session, trial, kind, value FROM trials JOIN changes USING (session)
-    WHERE status = 'complete' AND time > start_time AND time < end_time AND origin <> 'study'
+    WHERE status = 'complete' AND time > max(start_time, 0) AND time < end_time AND origin <> 'study'
       AND kind IN ('fixed', 'hold', 'ranges', 'controls', 'goal')"""
 INTRUSIONS = [
     ("fixed", {"camera": {"height": 6.5}}),

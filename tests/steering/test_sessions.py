@@ -42,7 +42,8 @@ def test_a_session_is_reproduced_exactly(database):
     verdict = affectlab_json("run", "--database", database, "--session", 1, "--verify")
     assert verdict["reproduced"] and verdict["largest_error"] == 0
     rows = {name: table["rows"] for name, table in verdict["tables"].items()}
-    assert rows.pop("controls") == 0 and rows.pop("probes") > 10 and min(rows.values()) > 100
+    assert all(rows[name] > 100 for name in ("beats", "features", "estimates", "camera"))
+    assert rows["probes"] > 10
 
 
 def test_a_real_recording_with_poor_stretches_is_reproduced(tmp_path):

@@ -90,7 +90,7 @@ static const struct builtin_source replay_builtin = {"replay", replay_keys, fini
 static int add_effects(const struct source_settings *settings, struct player_traits *traits,
                        struct problem *problem)
 {
-    const char *text = source_text(settings, "effects");
+    const char *text = source_text(settings, "player_effects");
     char *list = text ? text_copy(text) : NULL, *rest = list;
     int status = 0;
     while (rest && !status)
@@ -123,7 +123,7 @@ static int finish_sim(struct source_settings *settings, struct section *section,
     if (script_parse(source_text(settings, "script"), &script, problem) < 0)
         return section_blame(section, "script", problem);
     if (add_effects(settings, &(struct player_traits){0}, problem) < 0)
-        return section_blame(section, "effects", problem);
+        return section_blame(section, "player_effects", problem);
     return check_speed(settings, section, problem);
 }
 
@@ -132,7 +132,7 @@ static const struct affectd_key sim_keys[] = {
     AFFECTD_KEY("speed", AFFECTD_KEY_TEXT, .preset_text = "1"),
     AFFECTD_KEY("head_start", AFFECTD_KEY_NUMBER, .most = 7 * 86400),
     AFFECTD_KEY("script", AFFECTD_KEY_TEXT, .preset_text = "waves"),
-    AFFECTD_KEY("effects", AFFECTD_KEY_TEXT),
+    AFFECTD_KEY("player_effects", AFFECTD_KEY_TEXT),
     AFFECTD_KEY("rate", AFFECTD_KEY_NUMBER, .preset = GRID_RATE_HZ, .least = 16, .most = 2000),
     AFFECTD_KEY("noise", AFFECTD_KEY_NUMBER, .preset = 1, .most = 100),
     AFFECTD_KEY("motion", AFFECTD_KEY_NUMBER, .most = 60),

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -185,10 +186,13 @@ bool probe_guess(const char *port, struct probe_guess *guess)
     return guess->baud != 0;
 }
 
+/* In a container the same path may be another device. */
 static bool links_to(const char *link, const char *node)
 {
     char target[PATH_MAX] = "";
-    return readlink(link, target, sizeof target - 1) > 0 && strcmp(target, node) == 0;
+    struct stat held, wanted;
+    return readlink(link, target, sizeof target - 1) > 0 && strcmp(target, node) == 0 &&
+           stat(link, &held) == 0 && stat(node, &wanted) == 0 && held.st_dev == wanted.st_dev;
 }
 
 static void name_holder(struct port_holder *holder)

@@ -382,6 +382,7 @@ const struct trial *session_start_trial(struct session *session, double time, co
 {
     session_end_trial(session, time, "another trial began before it ended", NULL);
     session_resume(session, time);
+    session->trial_spoiled_by = NULL;
     long number = session->trial_count ? session_trial(session)->number + 1 : 1;
     struct trial *trial = add_trial(
         session, (struct trial){session->number, number, (char *)name, time, .open = true});
@@ -411,9 +412,8 @@ bool session_runs_condition(const struct session *session)
 
 void session_spoil_trial(struct session *session, const char *reason)
 {
-    const struct trial *trial = session_trial(session);
-    if (trial && trial->open)
-        session_disturb(session, trial->start_time, trial->start_time, reason);
+    if (!session->trial_spoiled_by)
+        session->trial_spoiled_by = reason;
 }
 
 void session_disturb(struct session *session, double start, double end, const char *reason)
@@ -438,5 +438,5 @@ const char *session_trial_disturbance(const struct session *session, double time
     if (trial->start_time < -EARLY_START_S)
         return SPOILED_BY_LATE_RECORDING;
     bool overlaps = trial->start_time < disturbance->end_time && time >= disturbance->start_time;
-    return overlaps ? disturbance->reason : NULL;
+    return overlaps && disturbance->reason ? disturbance->reason : session->trial_spoiled_by;
 }

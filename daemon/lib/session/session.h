@@ -78,6 +78,7 @@ struct session {
     struct trial *trials; /* of this session and those that it carries on */
     size_t trial_count, trial_capacity;
     struct disturbance disturbance;
+    const char *trial_spoiled_by; /* a literal, for the open trial alone; or NULL */
 
     struct {
         double end_time; /* of the last one stored */
