@@ -16,7 +16,7 @@ def one_at_a_time():
         yield
 
 
-def test_the_demo_shows_a_moving_camera_that_nanocat_can_read(tmp_path):
+def test_the_demo_shows_a_steered_camera_that_nanocat_can_read(tmp_path):
     command = [BUILD / "affectd", "--demo", "--database", tmp_path / "demo.db"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
         try:
@@ -33,7 +33,7 @@ def test_the_demo_shows_a_moving_camera_that_nanocat_can_read(tmp_path):
     assert demo.returncode == 0 and message["state"] == "adapting"
     assert "SIMULATED" in "".join(lines) and "demo.db" in "".join(lines)
     rows = [line.split() for line in lines if "adapting" in line]
-    assert 50 < float(rows[0][1]) < 120 and rows[0][4:8] != rows[2][4:8]
+    assert 50 < float(rows[0][1]) < 120 and float(rows[2][5]) < 10 and float(rows[2][7]) > 0.55
 
 
 def test_replay_from_the_command_line_ends_with_its_recording(tmp_path):

@@ -26,8 +26,8 @@ RECORDS = """
         UNION ALL SELECT session, name FROM trials) USING (session) WHERE tag GLOB 'P[12] *'"""
 ALTERED = """
     SELECT session, trial, kind, value FROM trials JOIN changes USING (session)
-    WHERE status = 'complete' AND time > max(start_time, 0) AND time < end_time AND origin <> 'study'
-      AND kind IN ('fixed', 'hold', 'ranges', 'controls', 'goal')"""
+    WHERE status = 'complete' AND time > max(start_time, 0) AND time < end_time
+      AND origin <> 'study' AND kind IN ('fixed', 'hold', 'ranges', 'controls', 'goal')"""
 INTRUSIONS = [
     ("fixed", {"camera": {"height": 6.5}}),
     ("hold", {"hold": True}),

@@ -14,6 +14,7 @@ libaffect_engine_static = custom_target(output: 'libaffect-engine.a',
   command: [files('archive'), find_program('ld'), find_program('objcopy'), find_program('ar'),
     '@OUTPUT@', '@INPUT@'],
   install: true, install_dir: get_option('libdir'))
+alias_target('engine', libaffect_engine, libaffect_engine_static)
 install_headers('affect_engine.h')
 import('pkgconfig').generate(name: 'libaffect-engine', filebase: 'affect-engine',
   description: 'affectd\'s engine inside a game',

@@ -1,9 +1,11 @@
-// The few classes of Unity's that the component uses, as its scripting reference describes them.
+// The few classes of Unity's that the components use, as its scripting reference describes them.
 using System;
+using System.Collections.Generic;
 
 namespace UnityEngine
 {
     public class AddComponentMenu : Attribute { public AddComponentMenu(string path) { } }
+    public class DefaultExecutionOrder : Attribute { public DefaultExecutionOrder(int order) { } }
     public class HeaderAttribute : Attribute { public HeaderAttribute(string text) { } }
     public class TooltipAttribute : Attribute { public TooltipAttribute(string text) { } }
 
@@ -19,6 +21,15 @@ namespace UnityEngine
     {
         public static float timeScale = 1;
         public static float deltaTime => timeScale / 60;
+        public static float unscaledDeltaTime => 1f / 60;
+    }
+
+    public static class PlayerPrefs
+    {
+        static readonly Dictionary<string, string> kept = new Dictionary<string, string>();
+        public static bool HasKey(string key) => kept.ContainsKey(key);
+        public static string GetString(string key) => kept[key];
+        public static void SetString(string key, string value) => kept[key] = value;
     }
 
     public static class RenderSettings { public static float fogDensity; }
