@@ -163,8 +163,9 @@ def test_javascript_reports_mistakes_and_has_types(tmp_path):
     source = """import assert from "node:assert/strict";
 import { AffectEngine, EngineError } from "affect-engine";
 const [engine, other] = [await AffectEngine.create(), await AffectEngine.create()];
-for (const mistake of [() => engine.goal("tensoin max"), () => engine.control(), () => engine.loadModel("{")])
-  assert.throws(mistake, EngineError);
+assert.throws(() => engine.goal("tensoin max"), EngineError);
+assert.throws(() => engine.control(), EngineError);
+assert.throws(() => engine.loadModel("{"), EngineError);
 assert(!(engine.pushPacket(new ArrayBuffer(0)) || engine.update() || engine.push("sc", 0, null)));
 engine.restore(engine.save());
 engine.record();

@@ -18,8 +18,13 @@ PAGES = ROOT / "daemon/gateway/web/pages"
 HEADER = HERE / "affect_engine.h"
 EXPORTS = re.findall(r"\b(affect_engine_\w+)\(", HEADER.read_text())
 LAYERS = ("base", "signal", "features", "estimate", "control", "engine")
-UNUSED = ("distributions.c", "memory.c")  # by the engine; they need glibc
 FLAGS = ["-std=gnu11", "-D_GNU_SOURCE", "-ffp-contract=off", "-Wall", f"-I{ROOT}", f"-I{HERE}/json"]
+# mingw has no lgamma_r, and checks formats against Microsoft's printf although it links its own.
+MINGW = [
+    "x86_64-w64-mingw32-gcc-posix",
+    "-Dlgamma_r(x,sign)=((void)(sign),lgamma(x))",
+    "-Wno-format",
+]
 WASM_STACK_BYTES = 256 * 1024
 # The Debian packages whose code ends up in each kind of package.
 CONTAINS = {
@@ -67,7 +72,7 @@ def copy_into(folder: Path, *paths: Path) -> None:
 
 def cross_compile(build: Path, compiler: str, *options: str | Path) -> None:
     sources = [p for layer in LAYERS for p in sorted(ROOT.glob(f"model/{layer}/*.c"))]
-    sources = [path for path in sources if path.name not in UNUSED]
+    sources.remove(ROOT / "model/base/memory.c")  # it ends the program, so the engine leaves it be
     sources += [HERE / name for name in (HERE / "sources.txt").read_text().split()]
     sources.append(build / "tools/engine/shipped_models.c")
     # The rest of /usr/include is for this machine alone.
@@ -85,7 +90,7 @@ def add_dll(build: Path, folder: Path, *options: str) -> None:
         exports.write("\n".join(["LIBRARY affect-engine.dll", "EXPORTS", *EXPORTS, ""]))
         exports.flush()
         output = ["-O2", "-shared", "-static", "-s", "-o", str(folder / "affect-engine.dll")]
-        cross_compile(build, "x86_64-w64-mingw32-gcc-posix", exports.name, *output, *options)
+        cross_compile(build, *MINGW, exports.name, *output, *options)
 
 
 def add_module(build: Path, folder: Path) -> None:

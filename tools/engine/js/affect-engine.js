@@ -8,6 +8,7 @@ const STATES = /** @type {const} */ (["warming", "adapting", "holding", "fixed",
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 const WASI_NOT_SUPPORTED = 58;
 
+/** @typedef {ArrayBuffer | ArrayBufferView} Bytes */
 /** @typedef {number | boolean | string | Uint8Array} Argument */
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
@@ -24,7 +25,7 @@ function indexOf(word, words) {
   return words.indexOf(word);
 }
 
-/** @param {string | BufferSource} data */
+/** @param {string | Bytes} data */
 function bytesOf(data) {
   if (typeof data === "string") return encoder.encode(data);
   const view = ArrayBuffer.isView(data) ? data : new Uint8Array(data);
@@ -119,7 +120,7 @@ export class AffectEngine {
     this.#require("goal", String(goal));
   }
 
-  /** @param {string | BufferSource} json */
+  /** @param {string | Bytes} json */
   loadModel(json) {
     this.#require("load_model", bytesOf(json));
   }
@@ -132,7 +133,7 @@ export class AffectEngine {
     this.#require("hold", Boolean(hold));
   }
 
-  /** A Bluetooth Heart Rate Measurement that has just arrived. @param {BufferSource} packet */
+  /** A Bluetooth Heart Rate Measurement that has just arrived. @param {Bytes} packet */
   pushPacket(packet) {
     return !this.#call("push_packet", bytesOf(packet));
   }
@@ -201,7 +202,7 @@ export class AffectEngine {
     return this.#text("save");
   }
 
-  /** @param {string | BufferSource} json */
+  /** @param {string | Bytes} json */
   restore(json) {
     this.#require("restore", bytesOf(json));
   }
