@@ -4,7 +4,6 @@ With AFFECTD_PEER_BUILD naming another build folder, that daemon runs beside thi
 """
 
 import contextlib
-import json
 import os
 import resource
 import subprocess
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from support.benchmarks import row
 from support.daemon import Daemon, free_port
 from support.programs import BUILD, affectlab, affectlab_rows, children_of, wait_for
 from support.sensor import Iom
@@ -22,10 +22,6 @@ GRID_TOLERANCE_S = 0.0011  # a sample this near a grid point stands for it
 SAMPLE_BYTES = 22
 PEER_BUILD = os.environ.get("AFFECTD_PEER_BUILD")
 BUILDS = [BUILD, Path(PEER_BUILD)] if PEER_BUILD else [BUILD]
-
-
-def row(measure, ours, peer, target, met):
-    return {"measure": measure, "ours": ours, "peer": peer, "target": target, "met": bool(met)}
 
 
 def iom_bytes(folder, seconds):
@@ -211,7 +207,3 @@ def measure(parts=(one_station, many_stations, growth)):
         with tempfile.TemporaryDirectory() as folder:
             rows += part(Path(folder))
     return rows
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))

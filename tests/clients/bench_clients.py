@@ -8,9 +8,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from clients.games import place_of, playing, sim_stations  # noqa: E402
+from clients.games import place_of, playing, sim_stations
 
-from support.daemon import Daemon  # noqa: E402
+from support.daemon import Daemon
 
 UPDATES = {"c": 4_000_000, "python": 100_000, "godot": 50_000}
 EVENTS = 9000

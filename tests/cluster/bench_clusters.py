@@ -2,15 +2,12 @@
 
 import json
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
-from cluster.peers import branches, by_members, pvclust, write_matrix  # noqa: E402
-from cluster.planted import Setting, plant, rand_index  # noqa: E402
-from support.programs import BUILD, run  # noqa: E402
+from cluster.peers import branches, by_members, pvclust, write_matrix
+from cluster.planted import Setting, plant, rand_index
+from support.programs import BUILD, run
 
 DRAWS = 1000
 
@@ -51,7 +48,3 @@ def many_players(folder):
 def measure():
     with tempfile.TemporaryDirectory() as folder:
         return [against_pvclust(Path(folder)), many_players(Path(folder))]
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))

@@ -126,7 +126,10 @@ def test_the_unity_component_steers_pauses_and_keeps_what_it_learned(tmp_path):
     sources = f"{GAMES}/UnityScene.cs {PUPPETS}/UnityStandIns.cs Weather.cs Runtime/*.cs"
     printed = shell(tmp_path, f"mcs -out:a.exe {sources} >&2; LD_LIBRARY_PATH=Plugins mono a.exe")
     seen = dict(line.split(" ", 1) for line in printed.splitlines())
-    assert "hodl" in seen["warning"] and (seen["restored"], seen["fresh"]) == ("True", "False")
+    assert "expected hold" in seen["warning"] and (seen["restored"], seen["fresh"]) == (
+        "True",
+        "False",
+    )
     assert float(seen["tense"]) < 0.035 < 0.065 < float(seen["calm"])
     assert float(seen["paused"]) == pytest.approx(float(seen["calm"]), abs=1e-4)
 
@@ -150,7 +153,7 @@ assert engine.error and (engine.state, engine.tension) == ("offline", None)
 engine.restore(engine.save())
 engine.record()
 for second in range(90):
-    engine.push("hr", second, 70 + second // 9)
+    engine.push("hr", second, 70 + second // 3)
     engine.update(0)
 open("played.csv", "w").write(engine.take_recording())
 print(json.dumps([engine.state, engine.control("height")]))"""
@@ -169,10 +172,10 @@ assert.throws(() => engine.loadModel("{"), EngineError);
 assert(!(engine.pushPacket(new ArrayBuffer(0)) || engine.update() || engine.push("sc", 0, null)));
 engine.restore(engine.save());
 engine.record();
-for (let second = 0; second < 5; second++) {
+for (let second = 0; second < 9; second++) {
   assert(engine.pushPacket(new DataView(Uint8Array.of(255, 0, 70).buffer, 1)) && engine.update(1));
 }
-assert.equal(engine.takeRecording().split("\\n").length, 7);
+assert.equal(engine.takeRecording().split("\\n").length, 11);
 console.log(engine.heartRate, other.heartRate, other.state);"""
     assert play(tmp_path, "node", source).split() == ["70", "null", "offline"]
     typed = (
@@ -192,4 +195,4 @@ def test_the_libraries_need_only_the_c_library(tmp_path):
         "msvcrt",
     }
     undefined = shell(tmp_path, f"nm -Du {package('linux')}/*.so")
-    assert "malloc" in undefined and not re.search("exit|abort|pthread|open|clock", undefined)
+    assert "calloc" in undefined and not re.search("exit|abort|pthread|open|clock", undefined)

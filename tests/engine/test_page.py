@@ -35,9 +35,9 @@ def test_a_simulated_players_fright_lifts_the_fog_and_nothing_leaves(browser, ad
     browser.wait_text("eart rate rose by", "#story")
     with browser.holding("\ue013"):
         wait_for(lambda: not read(browser, "stage.automatic"))
-    assert not browser.overflow()
+    assert browser.overflow()[0] == 0
     browser.resize(LAPTOP)
-    assert browser.in_view("#fright") and browser.in_view("#story") and not browser.overflow()
+    assert browser.in_view("#fright") and browser.in_view("#story") and browser.overflow() == [0, 0]
     loaded = browser.run('return performance.getEntriesByType("resource").map((each) => each.name)')
     assert loaded and all(name.startswith(address) for name in loaded)
     assert browser.errors() == []
@@ -50,7 +50,7 @@ def test_a_strap_replaces_the_simulated_player_and_comes_back(browser, address):
     browser.wait("#pair:enabled")
     browser.double_click("Connect a strap")
     browser.wait("[data-state=connected]")
-    assert "Mock <b>H1" in browser.text("#source") and browser.has("#fright[hidden]")
+    assert "Mock <b>H1" in browser.text("#source") and not browser.has("#fright")
     wait_for(lambda: read(browser, "!player.simulated && player.engine.state") == "adapting")
     assert read(browser, "player.engine.heartRate") == pytest.approx(77.5, abs=1)
     browser.run("sensor.inRange = false; sensor.gatt.disconnect()")

@@ -10,22 +10,16 @@ import tempfile
 import time
 from pathlib import Path
 
+from learn import evolution
+from learn.studies import Study, paper_sized
 from numpy.core._multiarray_umath import __cpu_dispatch__, __cpu_features__
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
-from learn import evolution  # noqa: E402
-from learn.studies import Study, paper_sized  # noqa: E402
-
-from support.programs import affectlab  # noqa: E402
+from support.benchmarks import row
+from support.programs import affectlab
 
 PROBLEMS, RUNS = 8, 7
 EVOLVE = ["--learner", "evolve"]
 NO_TEST = ["--permutations", 0]
-
-
-def row(name, ours, peer, target="reported", met=True):
-    return {"measure": name, "ours": ours, "peer": peer, "target": target, "met": bool(met)}
 
 
 def race(folder):

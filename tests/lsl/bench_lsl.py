@@ -1,7 +1,6 @@
 """Latency beside a bare LSL relay, and the cost of outlets. The IOM bytes are simulated."""
 
 import contextlib
-import json
 import os
 import subprocess
 import sys
@@ -72,7 +71,3 @@ def measure():
         return []
     with tempfile.TemporaryDirectory() as folder, island(Path(folder)):
         return list(compare(Path(folder)))
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))

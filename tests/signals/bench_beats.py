@@ -10,21 +10,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+import numpy as np
+import pandas as pd
+from signals.test_quality import noise
+from signals.waves import RATE, called_inverted, lab, narrow_pulses, real_pulses
 
-import numpy as np  # noqa: E402
-import pandas as pd  # noqa: E402
-from signals.test_quality import noise  # noqa: E402
-from signals.waves import RATE, called_inverted, lab, narrow_pulses, real_pulses  # noqa: E402
-
-from support.programs import BUILD, SHARED, shared_data  # noqa: E402
+from support.benchmarks import row
+from support.programs import BUILD, SHARED, shared_data
 
 PEER_METHODS = ("elgendi", "charlton")
 FIRST_SEED = 9000  # the detector was tuned on seeds below 1000
-
-
-def row(name, ours, peer, target, met):
-    return {"measure": name, "ours": ours, "peer": peer, "target": target, "met": bool(met)}
 
 
 def write_narrow_set(folder):
@@ -107,7 +102,3 @@ def verdicts():
 
 def measure():
     return [*beats(), *verdicts()]
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2, ensure_ascii=False))

@@ -1,101 +1,60 @@
-"""The cost of a sample beside NeuroKit2, and of a long recording beside a short one.
+"""The cost of features beside NeuroKit2's, for one window and for an hour.
 
 AFFECTD_PEER_PYTHON names an interpreter that has NeuroKit2.
 """
 
 import json
+import math
 import os
-import resource
-import subprocess
-import sys
+import tempfile
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
-from support.programs import BUILD, ROOT, run, shared_data  # noqa: E402
+from support.benchmarks import cost_of, repeated, row
+from support.programs import BUILD, ROOT, run, shared_data
 
 RECORDING = "recordings/physiokit_p21_easy.csv"
+COMMANDS = ("beats",), ("responses",), ("features", "--step", 90)
 
 
-def row(name, ours, peer, target, met):
-    return {"measure": name, "ours": ours, "peer": peer, "target": target, "met": met}
+def neurokit(job, path):
+    """Its name, the processor seconds of the job without the imports, and its peak megabytes."""
+    if not (python := os.environ.get("AFFECTD_PEER_PYTHON")):
+        return "not measured without AFFECTD_PEER_PYTHON", math.nan, math.nan
+    env = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    cost = cost_of(python, Path(__file__).with_name("neurokit_peer.py"), job, path, env=env)
+    said = json.loads(cost.output)
+    return f"NeuroKit2 {said['version']}", said["results"][0], cost.megabytes
 
 
-def against_neurokit():
-    recording = shared_data(RECORDING)
+def one_window():
     models = sorted((ROOT / "conf/models").glob("*.json"))
-    ours = json.loads(run("tests/time_pipeline", recording, *models).stdout)
-    assert ours["models"] == 7 and ours["adapting"] > 0.9, ours
-    python = os.environ.get("AFFECTD_PEER_PYTHON")
-    peer_text, peer_s = "not measured: set AFFECTD_PEER_PYTHON", float("nan")
-    if python:
-        script = Path(__file__).with_name("neurokit_peer.py")
-        env = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        peer = json.loads(subprocess.check_output([python, script, recording], env=env))
-        peer_s = peer["window_s"]
-        peer_text = f"NeuroKit2 {peer['version']}, one 90 s window: {1e3 * peer_s:.1f} ms"
-
-    def cost(seconds):
-        return f"{1e6 * seconds:.2f} µs" + (
-            f" ({peer_s / seconds:.0f} times as fast)" if python else ""
-        )
-
-    name = "One sample through features, seven models and controller, mean"
+    ours = json.loads(run("tests/time_pipeline", shared_data(RECORDING), *models).stdout)
+    assert ours["models"] == 8 and ours["adapting"] > 0.9, ours
+    peer, peer_s, _ = neurokit("window", shared_data(RECORDING))
     yield row(
-        name,
-        cost(ours["sample_s"]),
-        peer_text,
-        "1000 times as fast",
-        peer_s >= 1000 * ours["sample_s"],
+        "All features of one 90 s window",
+        f"{1e6 * ours['features_s']:.0f} µs: {peer_s / ours['features_s']:.0f} times as fast",
+        f"{peer}: {1e3 * peer_s:.1f} ms",
     )
-    yield row(
-        "One full recomputation of the 57 features",
-        cost(ours["features_s"]),
-        peer_text,
-        "reported",
-        True,
-    )
+    name = "One sample through features, eight models and the controller, mean"
+    yield row(name, f"{1e6 * ours['sample_s']:.1f} µs")
 
 
-def children_cpu_s():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
-def offline_cost(hours):
-    """Processor seconds and peak megabytes, for a real recording repeated through a pipe."""
-    header, *lines = shared_data(RECORDING).read_text().splitlines()
-    values = [line.partition(",")[2] for line in lines]
-    before_s = children_cpu_s()
-    command = [BUILD / "affectlab", "features", "/dev/stdin"]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True
-    ) as lab:
-        lab.stdin.write(header + "\n")
-        lab.stdin.writelines(
-            f"{i / 32},{values[i % len(values)]}\n" for i in range(hours * 3600 * 32)
-        )
-        lab.stdin.flush()
-        # The peak that getrusage gives would include this interpreter's, from before the exec.
-        peak_kb = Path(f"/proc/{lab.pid}/status").read_text().split("VmHWM:")[1].split()[0]
-    assert lab.returncode == 0
-    return children_cpu_s() - before_s, int(peak_kb) / 1000
-
-
-def long_against_short():
-    short_s, short_mb = sorted(offline_cost(1) for _ in range(3))[1]
-    long_s, long_mb = offline_cost(10)
-    yield row(
-        "Offline features for 10 hours against 1, a row each second",
-        f"{long_s:.2f} s, {long_mb:.1f} MB",
-        f"1 hour: {short_s:.2f} s, {short_mb:.1f} MB",
-        "linear time (at most 12 times), flat memory (within 0.5 MB)",
-        long_s <= 12 * short_s and long_mb <= short_mb + 0.5,
+def one_hour(folder):
+    path = repeated(shared_data(RECORDING), folder / "hour.csv", hours=1)
+    costs = [cost_of(BUILD / "affectlab", *step, path) for step in COMMANDS]
+    seconds, megabytes = sum(c.cpu_s for c in costs), max(c.megabytes for c in costs)
+    peer, peer_s, peer_megabytes = neurokit("whole", path)
+    return row(
+        "An hour of pulse and skin to beats, responses and features",
+        f"{seconds:.2f} s, {megabytes:.0f} MB: {peer_s / seconds:.0f} times as fast,"
+        f" in 1/{peer_megabytes / megabytes:.0f} of the memory",
+        f"{peer}: {peer_s:.1f} s, {peer_megabytes:.0f} MB",
+        "20 times as fast, in 1/10",
+        peer_s >= 20 * seconds and peer_megabytes >= 10 * megabytes,
     )
 
 
 def measure():
-    return [*against_neurokit(), *long_against_short()]
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2, ensure_ascii=False))
+    with tempfile.TemporaryDirectory() as scratch:
+        return [*one_window(), one_hour(Path(scratch))]

@@ -1,14 +1,10 @@
 """How long the whole simulated circle takes."""
 
-import json
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
-from support.programs import affectlab_json  # noqa: E402
+from support.programs import affectlab_json
 
 
 def measure():
@@ -26,7 +22,3 @@ def measure():
             "met": found and seconds < 120,
         }
     ]
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))

@@ -1,17 +1,12 @@
 """What pages that never read cost a page that does."""
 
-import json
 import statistics
-import sys
 import tempfile
 import time
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from web.sockets import ask, connect, receive, stalled_pages
 
-from web.sockets import ask, connect, receive, stalled_pages  # noqa: E402
-
-from support.daemon import Daemon  # noqa: E402
+from support.daemon import Daemon
 
 MESSAGES = 320
 
@@ -46,7 +41,3 @@ def measure():
             "met": missed == 0 and trip < trip_alone + 1,
         }
     ]
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))
