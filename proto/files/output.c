@@ -150,9 +150,33 @@ static bool is_database(const char *path)
     return strcmp(start, "SQLite format 3") == 0;
 }
 
-int refuse_database_as_output(const char *path, struct problem *problem)
+static struct stat *spared;
+static size_t spared_count, spared_capacity;
+
+static bool is_spared(const char *path)
+{
+    struct stat status;
+    size_t count = stat(path, &status) == 0 ? spared_count : 0;
+    for (size_t i = 0; i < count; i++)
+        if (status.st_dev == spared[i].st_dev && status.st_ino == spared[i].st_ino)
+            return true;
+    return false;
+}
+
+void output_spare(const char *path)
+{
+    if (!path || is_spared(path))
+        return;
+    spared = reserve(spared, &spared_capacity, spared_count + 1, sizeof *spared);
+    struct stat *status = &spared[spared_count];
+    spared_count += stat(path, status) == 0 && S_ISREG(status->st_mode);
+}
+
+int output_check_target(const char *path, struct problem *problem)
 {
     static const char *const companions[] = {"-wal", "-shm", "-journal", "-unsaved", "-queued"};
+    if (is_spared(path))
+        return problem_set(problem, "%s: that would overwrite the data", path);
     if (is_database(path))
         return problem_set(problem, "%s is a database, and will not be overwritten", path);
     char *real = realpath(path, NULL), *stem = real ? real : text_copy(path);
@@ -173,7 +197,7 @@ int refuse_database_as_output(const char *path, struct problem *problem)
 /* The draft is its owner's alone until it is finished. */
 static int make_draft(struct output *output, enum draft_kind kind, struct problem *problem)
 {
-    if (refuse_database_as_output(output->target, problem) != 0)
+    if (output_check_target(output->target, problem) != 0)
         return -1;
     watch_signal(SIGINT);
     watch_signal(SIGTERM);

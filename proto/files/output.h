@@ -12,15 +12,18 @@
 #include "model/base/problem.h"
 
 /* Opens FOLDER/NAME, or with no folder NAME, compressed if that ends in .gz. It writes through a
- * link or into a device, and never over a database or a file that belongs to one. */
+ * link or into a device, and never over what output_check_target refuses. */
 FILE *output_open(const char *folder, const char *name, struct problem *problem);
 /* The same for a model, which the daemon's user must be able to read: only the umask limits it. */
 FILE *output_open_shared(const char *path, struct problem *problem);
 /* Gives the file its name, unless `result` is -1 or a write failed. NULL is allowed. */
 int output_close(FILE *file, int result, struct problem *problem);
 
-/* What output_open does first: fails if `path` is an SQLite file, or is named as one beside it. */
-int refuse_database_as_output(const char *path, struct problem *problem);
+/* Names a file that the command reads, and so must not replace. NULL is allowed. */
+void output_spare(const char *path);
+/* What output_open does first: fails for a spared file, an SQLite file, or one named as if it were
+ * part of an SQLite file. */
+int output_check_target(const char *path, struct problem *problem);
 
 /* A whole file, by output_open. */
 int output_write(const char *path, const void *bytes, size_t size, struct problem *problem);

@@ -14,6 +14,7 @@
 
 #include "model/base/memory.h"
 #include "model/base/names.h"
+#include "proto/files/output.h"
 #include "proto/json/file.h"
 
 #define NUMBER_MOST_BYTES 400 /* the largest double, written without an exponent */
@@ -393,6 +394,7 @@ struct table *table_adopt(int descriptor, const char *name, const char *separato
 
 struct table *table_open_bare(const char *path, const char *separators, struct problem *problem)
 {
+    output_spare(path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor >= 0)
         return table_adopt(descriptor, path, separators);

@@ -13,7 +13,6 @@ from support.benchmarks import cost_of, repeated, row
 from support.programs import BUILD, ROOT, run, shared_data
 
 RECORDING = "recordings/physiokit_p21_easy.csv"
-COMMANDS = ("beats",), ("responses",), ("features", "--step", 90)
 
 
 def neurokit(job, path):
@@ -42,8 +41,11 @@ def one_window():
 
 def one_hour(folder):
     path = repeated(shared_data(RECORDING), folder / "hour.csv", hours=1)
-    costs = [cost_of(BUILD / "affectlab", *step, path) for step in COMMANDS]
-    seconds, megabytes = sum(c.cpu_s for c in costs), max(c.megabytes for c in costs)
+    others = ["--beats", folder / "beats.csv", "--responses", folder / "responses.csv"]
+    costs = [
+        cost_of(BUILD / "affectlab", "features", path, "--step", 90, *others) for _ in range(5)
+    ]
+    _, seconds, megabytes, _ = sorted(costs)[2]
     peer, peer_s, peer_megabytes = neurokit("whole", path)
     return row(
         "An hour of pulse and skin to beats, responses and features",

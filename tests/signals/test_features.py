@@ -182,3 +182,22 @@ def test_a_bad_option_is_refused(option, value):
 def test_an_unusable_recording_is_explained(tmp_path, command, text, status, message):
     (tmp_path / "bad.csv").write_text(text)
     assert message in affectlab(command, tmp_path / "bad.csv", status=status).stderr
+
+
+def test_one_pass_also_writes_the_other_tables_but_never_over_its_recording(tmp_path):
+    recording, text = tmp_path / "simulated.csv", affectlab("simulate", "--seconds", 120).stdout
+    recording.write_text(text)
+    others = ("beats", "responses", "quality")
+    options = [f"--{name}={tmp_path / name}" for name in others]
+    printed = affectlab("features", recording, *options).stdout
+    assert printed == affectlab("features", recording).stdout
+    for name in others:
+        assert (tmp_path / name).read_text() == affectlab(name, recording).stdout
+
+    (tmp_path / "events.csv").write_text("time,event\n50,hit\n")
+    affectlab("features", recording, "--beats", recording, status=1)
+    for victim in (recording, tmp_path / "events.csv"):
+        affectlab(
+            "epochs", recording, "--events", tmp_path / "events.csv", "--out", victim, status=1
+        )
+    assert recording.read_text() == text

@@ -142,7 +142,7 @@ def npm(build: Path, folder: Path) -> None:
     tsc = [ROOT / ".ci/js/node_modules/.bin/tsc", HERE / "js/affect-engine.js", "--outDir", folder]
     types = "--allowJs --declaration --emitDeclarationOnly --strict --target es2022 --module es2022"
     run(*tsc, *types.split(), "--moduleResolution", "bundler", folder=folder)
-    run("npm", "pack", "--silent", folder=folder)
+    subprocess.run(["npm", "pack", "--silent"], check=True, cwd=folder, stdout=subprocess.DEVNULL)
 
 
 def page(build: Path, folder: Path) -> None:

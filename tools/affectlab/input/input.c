@@ -5,6 +5,7 @@
 #include "daemon/lib/store/row.h"
 #include "model/base/memory.h"
 #include "model/features/body.h"
+#include "proto/files/output.h"
 #include "tools/affectlab/input/formats.h"
 #include "tools/command/command.h"
 
@@ -238,6 +239,7 @@ struct input_file *input_read(const char *path, struct problem *problem)
         format_name ? format_find(format_name, problem) : format_recognise(path, problem);
     if (!format)
         return NULL;
+    output_spare(path);
     struct input_file *input = allocate(1, sizeof *input);
     input->path = text_copy(path);
     input->format = format->name;

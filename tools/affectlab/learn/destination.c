@@ -17,13 +17,6 @@ bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool same_file(const char *path, const char *other)
-{
-    struct stat first, second;
-    return other && stat(path, &first) == 0 && stat(other, &second) == 0 &&
-           S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 int destination_check(const char *path, bool as_folder, struct problem *problem)
 {
     if (!path)
@@ -31,10 +24,10 @@ int destination_check(const char *path, bool as_folder, struct problem *problem)
     bool exists = access(path, F_OK) == 0;
     if (exists && is_folder(path) != as_folder)
         return problem_set(problem, "%s: %s", path, strerror(as_folder ? ENOTDIR : EISDIR));
-    if (same_file(path, source.objects) || same_file(path, source.pairs) ||
-        same_file(path, source.answers))
-        return problem_set(problem, "%s: that would overwrite the data", path);
-    if (refuse_database_as_output(path, problem))
+    output_spare(source.objects);
+    output_spare(source.pairs);
+    output_spare(source.answers);
+    if (output_check_target(path, problem))
         return -1;
     char *copy = text_copy(path);
     int status = access(exists ? path : dirname(copy), W_OK)

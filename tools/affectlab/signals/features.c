@@ -16,7 +16,7 @@ static const char *const estimate_names[] = {"tension", "fuzzy_arousal"};
 
 static double window_s = WINDOW_DEFAULT_S, step_s = 1;
 static int with_reasons;
-static char *feature_list;
+static char *feature_list, *beats_path, *responses_path, *quality_path;
 static bool chosen[FEATURE_COUNT];
 
 static const struct poptOption options[] = {
@@ -28,35 +28,35 @@ static const struct poptOption options[] = {
      "names, or the sets paper, window (the default) and moment", "LIST"},
     {"reasons", 0, POPT_ARG_NONE, &with_reasons, 0,
      "add the share of good signal, and why features are missing"},
+    {"beats", 0, POPT_ARG_STRING, &beats_path, 0, "also write what 'beats' prints", "FILE"},
+    {"responses", 0, POPT_ARG_STRING, &responses_path, 0, "also write what 'responses' prints",
+     "FILE"},
+    {"quality", 0, POPT_ARG_STRING, &quality_path, 0, "also write what 'quality' prints", "FILE"},
     RECORDING_OPTIONS,
     POPT_TABLEEND,
 };
 
-struct rows {
-    struct play play; /* first, so that the listener's context is both */
-    double start_time;
-    bool printed;
-    struct point estimates[ESTIMATES_KEPT]; /* a ring */
-    size_t estimate_count;
-};
+static double start_time = NAN;
+static bool printed;
+static struct point estimates[ESTIMATES_KEPT]; /* a ring */
+static size_t estimate_count;
 
-static void print_header(struct play *play)
+static void put_header(struct table_writer *out)
 {
-    table_put_text(&play->out, "time");
+    table_put_text(out, "time");
     for (int i = 0; i < FEATURE_COUNT; i++)
         if (chosen[i])
-            table_put_text(&play->out, feature_names[i]);
-    if (play->with_tension)
-        table_put_names(&play->out, estimate_names, ESTIMATE_COUNT);
+            table_put_text(out, feature_names[i]);
+    if (!feature_list)
+        table_put_names(out, estimate_names, ESTIMATE_COUNT);
     if (with_reasons) {
-        table_put_text(&play->out, "good_share");
-        table_put_text(&play->out, "missing");
+        table_put_text(out, "good_share");
+        table_put_text(out, "missing");
     }
-    table_end_row(&play->out);
 }
 
 /* Such as "too few beats: rr_lf rr_hf; no such signal: sc_mean ...". */
-static void print_reasons(struct play *play, const struct feature_set *features)
+static void put_reasons(struct table_writer *out, const struct feature_set *features)
 {
     char text[2048] = "", *end = text;
     for (enum feature_gap gap = FEATURE_NO_SIGNAL; gap < FEATURE_GAP_COUNT; gap++) {
@@ -69,8 +69,8 @@ static void print_reasons(struct play *play, const struct feature_set *features)
             end += sprintf(end, " %s", feature_names[i]);
         }
     }
-    table_put_rounded(&play->out, features->good_share, 6);
-    table_put_text(&play->out, *text ? text : NULL);
+    table_put_rounded(out, features->good_share, 6);
+    table_put_text(out, *text ? text : NULL);
 }
 
 /* True for the first grid sample at or after the end of each window. */
@@ -80,52 +80,49 @@ static bool ends_window(double elapsed_s)
     return since_s >= 0 && fmod(since_s, step_s) < STEP_SHORTEST_S;
 }
 
-static void keep_estimates(struct rows *rows, const struct update *update)
+static void keep_estimates(const struct update *update)
 {
-    rows->estimates[rows->estimate_count++ % ESTIMATES_KEPT] = (struct point){
+    estimates[estimate_count++ % ESTIMATES_KEPT] = (struct point){
         update->time, {update_tension(update), update->tracker->feeling.value[AFFECT_AROUSAL]}};
 }
 
 /* As with a feature, a mean needs a third of its window. */
-static void print_estimates(struct rows *rows, double end_time)
+static void put_estimates(struct table_writer *out, double end_time)
 {
     for (int which = 0; which < ESTIMATE_COUNT; which++) {
         double sum = 0, count = 0;
-        for (size_t age = 0; age < ESTIMATES_KEPT && age < rows->estimate_count; age++) {
-            const struct point *point =
-                &rows->estimates[(rows->estimate_count - 1 - age) % ESTIMATES_KEPT];
+        for (size_t age = 0; age < ESTIMATES_KEPT && age < estimate_count; age++) {
+            const struct point *point = &estimates[(estimate_count - 1 - age) % ESTIMATES_KEPT];
             if (point->time <= end_time - window_s)
                 break;
             sum += isnan(point->value[which]) ? 0 : point->value[which];
             count += !isnan(point->value[which]);
         }
-        table_put_rounded(&rows->play.out,
-                          3 * count >= window_s * POINT_RATE_HZ ? sum / count : NAN, 6);
+        table_put_rounded(out, 3 * count >= window_s * POINT_RATE_HZ ? sum / count : NAN, 6);
     }
 }
 
-static void print_features(void *context, const struct body_update *update)
+static void put_rows(struct table_writer *out, struct engine *engine,
+                     const struct body_update *update)
 {
-    struct rows *rows = context;
-    struct play *play = &rows->play;
-    if (isnan(rows->start_time))
-        rows->start_time = update->sample.time;
+    if (isnan(start_time))
+        start_time = update->sample.time;
     if (update->new_moment)
-        keep_estimates(rows, engine_latest(play->engine));
-    if (!ends_window(update->sample.time - rows->start_time))
+        keep_estimates(engine_latest(engine));
+    if (!ends_window(update->sample.time - start_time))
         return;
     struct feature_set features;
-    body_features(engine_body(play->engine), window_s, &features);
-    play_put_time(play, features.time);
+    body_features(engine_body(engine), window_s, &features);
+    play_put_time(out, features.time);
     for (int i = 0; i < FEATURE_COUNT; i++)
         if (chosen[i])
-            table_put_rounded(&play->out, features.value[i], DIGITS);
-    if (play->with_tension)
-        print_estimates(rows, features.time);
+            table_put_rounded(out, features.value[i], DIGITS);
+    if (!feature_list)
+        put_estimates(out, features.time);
     if (with_reasons)
-        print_reasons(play, &features);
-    table_end_row(&play->out);
-    rows->printed = true;
+        put_reasons(out, &features);
+    table_end_row(out);
+    printed = true;
 }
 
 static int run(int operand_count, const char *const *operands)
@@ -137,15 +134,14 @@ static int run(int operand_count, const char *const *operands)
     struct problem problem;
     if (features_choose(feature_list ? feature_list : "window", chosen, &problem))
         return command_misuse("--features: %s", problem.text);
-    struct rows rows = {
-        .play = {.window_s = window_s,
-                 .with_tension = !feature_list,
-                 .on_header = print_header,
-                 .on_update = print_features},
-        .start_time = NAN,
-    };
-    int status = play_recording(&rows.play, operands[0]);
-    if (status == EXIT_SUCCESS && !rows.printed)
+    struct play play = {window_s,
+                        !feature_list,
+                        {{&(struct listing){put_header, put_rows}},
+                         {&beat_listing, beats_path},
+                         {&response_listing, responses_path},
+                         {&quality_listing, quality_path}}};
+    int status = play_recording(&play, operands[0]);
+    if (status == EXIT_SUCCESS && !printed)
         command_warn("%s holds no full window of %g s; try a shorter --window", operands[0],
                      window_s);
     return status;

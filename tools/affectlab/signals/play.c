@@ -4,13 +4,32 @@
 #include <stdlib.h>
 
 #include "model/base/memory.h"
+#include "proto/files/output.h"
 #include "tools/affectlab/signals/sources.h"
 #include "tools/command/command.h"
 
 static void on_update(void *context, const struct update *update)
 {
     struct play *play = context;
-    play->on_update(play, update->body);
+    for (struct play_table *table = play->tables; table < play->tables + PLAY_TABLES_MOST; table++)
+        if (table->out.file)
+            table->listing->put_rows(&table->out, play->engine, update->body);
+}
+
+static int open_tables(struct play *play, struct problem *problem)
+{
+    for (struct play_table *table = play->tables; table < play->tables + PLAY_TABLES_MOST; table++)
+        if (table->path && !(table->out.file = output_open(NULL, table->path, problem)))
+            return -1;
+    play->tables[0].out.file = stdout;
+    for (struct play_table *table = play->tables; table < play->tables + PLAY_TABLES_MOST;
+         table++) {
+        if (table->out.file) {
+            table->listing->put_header(&table->out);
+            table_end_row(&table->out);
+        }
+    }
+    return 0;
 }
 
 int play_recording(struct play *play, const char *path)
@@ -24,20 +43,22 @@ int play_recording(struct play *play, const char *path)
         input_close(input);
         return command_fail(&problem);
     }
-    play->out.file = stdout;
     if (!body_keep(engine_body(play->engine), play->window_s))
         required(NULL);
-    play->on_header(play);
     struct sample sample;
-    int status = 0;
-    while (!ferror(stdout) && (status = input_next(input, &sample, &problem)) > 0)
+    int status = open_tables(play, &problem);
+    while (status >= 0 && !ferror(stdout) && (status = input_next(input, &sample, &problem)) > 0)
         engine_push(play->engine, &sample, on_update, play);
+    if (status > 0)
+        status = problem_set(&problem, "standard output cannot be written");
+    for (size_t i = 1; i < PLAY_TABLES_MOST; i++)
+        status = output_close(play->tables[i].out.file, status, &problem);
     engine_destroy(play->engine);
     input_close(input);
     return status < 0 ? command_fail(&problem) : EXIT_SUCCESS;
 }
 
-void play_put_time(struct play *play, double time)
+void play_put_time(struct table_writer *out, double time)
 {
-    table_put_number(&play->out, round(time * 1e6) / 1e6);
+    table_put_number(out, round(time * 1e6) / 1e6);
 }

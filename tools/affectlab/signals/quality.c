@@ -2,34 +2,36 @@
 #include "tools/affectlab/signals/play.h"
 #include "tools/command/command.h"
 
-static void print_header(struct play *play)
+static void put_header(struct table_writer *out)
 {
     static const char *const names[] = {"time",       "bvp",    "sc", "score",
                                         "heart_rate", "advice", "rr", "hr"};
-    table_put_names(&play->out, names, COUNT_OF(names));
-    table_end_row(&play->out);
+    table_put_names(out, names, COUNT_OF(names));
 }
 
-static void print_quality(void *context, const struct body_update *update)
+static void put_rows(struct table_writer *out, struct engine *engine,
+                     const struct body_update *update)
 {
-    struct play *play = context;
+    (void)engine;
     if (!update->new_second)
         return;
-    play_put_time(play, update->sample.time);
-    table_put_text(&play->out, signal_state_name(update->quality.bvp));
-    table_put_text(&play->out, signal_state_name(update->quality.sc));
-    table_put_rounded(&play->out, update->quality.score, 3);
-    table_put_rounded(&play->out, update->heart_rate_bpm, 10);
-    table_put_text(&play->out, quality_advice(&update->quality));
-    table_put_text(&play->out, signal_state_name(update->quality.rr));
-    table_put_text(&play->out, signal_state_name(update->quality.hr));
-    table_end_row(&play->out);
+    play_put_time(out, update->sample.time);
+    table_put_text(out, signal_state_name(update->quality.bvp));
+    table_put_text(out, signal_state_name(update->quality.sc));
+    table_put_rounded(out, update->quality.score, 3);
+    table_put_rounded(out, update->heart_rate_bpm, 10);
+    table_put_text(out, quality_advice(&update->quality));
+    table_put_text(out, signal_state_name(update->quality.rr));
+    table_put_text(out, signal_state_name(update->quality.hr));
+    table_end_row(out);
 }
+
+const struct listing quality_listing = {put_header, put_rows};
 
 static int run(int operand_count, const char *const *operands)
 {
     (void)operand_count;
-    struct play play = {.on_header = print_header, .on_update = print_quality};
+    struct play play = {.tables = {{&quality_listing}}};
     return play_recording(&play, operands[0]);
 }
 

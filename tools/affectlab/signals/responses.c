@@ -2,29 +2,31 @@
 #include "tools/affectlab/signals/play.h"
 #include "tools/command/command.h"
 
-static void print_header(struct play *play)
+static void put_header(struct table_writer *out)
 {
     static const char *const names[] = {"onset", "peak", "amplitude", "reported"};
-    table_put_names(&play->out, names, COUNT_OF(names));
-    table_end_row(&play->out);
+    table_put_names(out, names, COUNT_OF(names));
 }
 
-static void print_response(void *context, const struct body_update *update)
+static void put_rows(struct table_writer *out, struct engine *engine,
+                     const struct body_update *update)
 {
-    struct play *play = context;
+    (void)engine;
     if (!update->response)
         return;
-    play_put_time(play, update->response->onset_time);
-    play_put_time(play, update->response->peak_time);
-    table_put_rounded(&play->out, update->response->amplitude_us, 6);
-    play_put_time(play, update->sample.time);
-    table_end_row(&play->out);
+    play_put_time(out, update->response->onset_time);
+    play_put_time(out, update->response->peak_time);
+    table_put_rounded(out, update->response->amplitude_us, 6);
+    play_put_time(out, update->sample.time);
+    table_end_row(out);
 }
+
+const struct listing response_listing = {put_header, put_rows};
 
 static int run(int operand_count, const char *const *operands)
 {
     (void)operand_count;
-    struct play play = {.on_header = print_header, .on_update = print_response};
+    struct play play = {.tables = {{&response_listing}}};
     return play_recording(&play, operands[0]);
 }
 
