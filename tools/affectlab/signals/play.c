@@ -52,7 +52,8 @@ int play_recording(struct play *play, const char *path)
     if (status > 0)
         status = problem_set(&problem, "standard output cannot be written");
     for (size_t i = 1; i < PLAY_TABLES_MOST; i++)
-        status = output_close(play->tables[i].out.file, status, &problem);
+        if (play->tables[i].out.file)
+            status = output_close(play->tables[i].out.file, status, &problem);
     engine_destroy(play->engine);
     input_close(input);
     return status < 0 ? command_fail(&problem) : EXIT_SUCCESS;
