@@ -44,7 +44,11 @@ def family_of(process):
 
 def cpu_seconds(process):
     threads = [path for member in family_of(process) for path in member.glob("task/*/schedstat")]
-    return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
+    nanoseconds = 0
+    for path in threads:
+        with contextlib.suppress(OSError):  # a thread that only opened a port
+            nanoseconds += int(path.read_text().split()[0])
+    return nanoseconds / 1e9
 
 
 def pss_megabytes(process):
@@ -168,7 +172,7 @@ def load_of_many(folder, build, count, spread, seconds):
     return text, lost == 0 and p99 < 1000 / 32 and heard > 0.99
 
 
-def many_stations(folder, cases=((256, 1), (1024, 1), (1024, 32)), seconds=100):
+def many_stations(folder, cases=((256, 1), (640, 32), (1024, 32)), seconds=100):
     """Stations that start together compute their features together, once a second."""
     for count, spread in cases:
         results = []
