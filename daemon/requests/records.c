@@ -59,7 +59,7 @@ static void store_late_event(struct request *request, const struct earlier_sessi
 {
     struct session_rows rows = {storage_batch(request_lab(request)->shared.storage),
                                 earlier->number};
-    double time = request_clock(request) - earlier->begun_clock;
+    double time = request_clock(request) - earlier->origin_clock;
     rows_add_event(&rows, time, event->name, event->value, event->data, event->origin);
     request_succeed(request, json_pack("{s:I, s:f, s:b}", "session", (json_int_t)earlier->number,
                                        "time", time, "late", true));
@@ -98,6 +98,11 @@ static void handle_event(struct request *request)
     struct earlier_session earlier = station_earlier_session(station, request_clock(request));
     if (earlier.number) {
         store_late_event(request, &earlier, &event);
+        return;
+    }
+    /* From before somebody else's session, it cannot be the present participant's. */
+    if (ended_sessions_began_after(&station->ended, request_clock(request))) {
+        request_fail(request, "not_recording", "station %s was not recording then", station->name);
         return;
     }
     station_record_if_due(station);

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <sqlite3.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 struct earlier_session {
-    long number; /* 0 for none */
+    long number;         /* 0 for none */
+    double origin_clock; /* at its time 0 */
     double begun_clock, ended_clock;
 };
 
@@ -18,8 +20,11 @@ struct ended_sessions {
 void ended_sessions_load(struct ended_sessions *ended, sqlite3 *database, const char *station,
                          const char *boot_id);
 void ended_sessions_add(struct ended_sessions *ended, struct earlier_session session);
-/* The one that `clock` lies in. From `present_clock`, when the station's time began, only the last
+/* It lasted until `clock`, when another took over from it. */
+void ended_sessions_carry_on(struct ended_sessions *ended, long number, double clock);
+/* The one that `clock` lies in. From `present_clock`, when the present session began, only the last
  * can claim a moment. */
 struct earlier_session ended_sessions_find(const struct ended_sessions *ended, double clock,
                                            double present_clock);
+bool ended_sessions_began_after(const struct ended_sessions *ended, double clock);
 void ended_sessions_release(struct ended_sessions *ended);

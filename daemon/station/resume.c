@@ -60,9 +60,7 @@ void station_resume(struct station *station)
                               row_text(row, "notes"));
         restore_steering(station, database, previous);
         station->session.contact.time = -recovery_without_contact_s(database, previous);
-        ended_sessions_add(
-            &station->ended,
-            (struct earlier_session){previous, row_number(row, "clock_origin"), monotonic_now()});
+        ended_sessions_carry_on(&station->ended, previous, station->begun_clock);
         log_warning("%s: session %ld was cut short %.1f s ago, and session %ld carries it on",
                     station->name, previous, pause, station->session.number);
     } else if (previous) {

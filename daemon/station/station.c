@@ -34,7 +34,9 @@ double station_clock_at(const struct station *station, double time)
 
 struct earlier_session station_earlier_session(const struct station *station, double clock)
 {
-    return ended_sessions_find(&station->ended, clock, station->sensors.begun_clock);
+    return ended_sessions_find(&station->ended, clock,
+                               station->session.number ? station->begun_clock
+                                                       : station->sensors.begun_clock);
 }
 
 static bool is_stale(const struct station *station)
@@ -116,9 +118,10 @@ static void end_session(struct station *station, const char *ended_by)
     else if (!station->sensors.ended)
         session_silence(session, time, false, silence_reason(station));
     log_info("%s: session %ld ended after %.1f s", station->name, session->number, time);
-    ended_sessions_add(
-        &station->ended,
-        (struct earlier_session){session->number, station_clock_at(station, 0), monotonic_now()});
+    struct earlier_session ended = {session->number, station_clock_at(station, 0),
+                                    station->begun_clock, monotonic_now()};
+    ended_sessions_add(&station->ended, ended);
+    rows_set_clocks(&session->rows, ended.begun_clock, ended.ended_clock);
     session_end(session, time, "closed", ended_by);
     storage_commit(station->shared->storage, NULL, NULL);
 }
@@ -161,6 +164,8 @@ void station_begin_session(struct station *station, long previous, const char *p
         .simulated = source_settings_simulated(station->config->source),
     };
     session_begin(&station->session, storage_batch(storage), storage_new_session(storage), &facts);
+    station->begun_clock = monotonic_now();
+    rows_set_clocks(&station->session.rows, station->begun_clock, NAN);
     json_decref(device);
     free(config);
     storage_commit(storage, NULL, NULL);

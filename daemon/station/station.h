@@ -35,6 +35,7 @@ struct station {
     struct publisher publisher;
     struct station_setup setup;
     struct ended_sessions ended;
+    double begun_clock; /* of the session */
 
     bool record_when_needed; /* record = auto, and no session has begun yet */
     bool stopped;            /* by the operator, which outlasts a restart */

@@ -208,14 +208,16 @@ def test_data_comes_again_within_3_s_of_a_straps_return(tmp_path, bluetooth, rec
 
 
 def clean_intervals(path, seconds):
-    """The first stretch of ECG intervals in which none differs from the last by a fifth."""
+    """The first stretch of ECG intervals in which none differs from the last by a fifth.
+    The pause that follows a premature beat is no part of it."""
     intervals = np.diff(np.loadtxt(path, skiprows=1))
     breaks = np.flatnonzero(np.abs(np.diff(intervals)) > 0.2 * intervals[1:]) + 1
-    return next((part for part in np.split(intervals, breaks) if part.sum() > seconds), None)
+    parts = (part[2:] for part in np.split(intervals, breaks))
+    return next((part for part in parts if part.sum() > seconds), None)
 
 
 def rmssd(intervals):
-    return np.sqrt(np.mean(np.diff(intervals) ** 2))
+    return np.sqrt(np.nanmean(np.diff(intervals) ** 2))
 
 
 @pytest.mark.faults
@@ -232,15 +234,11 @@ def test_rmssd_is_the_ecgs(tmp_path, bluetooth, record_property):
     errors = []
     for n, strap in enumerate(straps):
         of_station = f"JOIN sessions USING (session) WHERE station = 's{n}' ORDER BY time"
-        ours = [s for (s,) in daemon.query(f"SELECT interval FROM beats {of_station}") if s]
-        sent = np.array(bluetooth.report(strap)["sent"][: len(ours)])
-        if FULL:
-            (feature,) = daemon.query(f"SELECT rr_rmssd FROM features {of_station}")[-1]
-            heard = daemon.query(
-                f"SELECT count(rr) FROM heart_samples h {of_station.replace('ORDER BY time', '')}"
-                " AND time <= (SELECT max(time) FROM features WHERE session = h.session)"
-            )
-            sent = np.array(bluetooth.report(strap)["sent"][: heard[0][0]])
-        errors.append((feature / 1000 if FULL else rmssd(ours)) / rmssd(sent) - 1)
+        # The first beat only opens the first interval. A rejected one leaves a hole.
+        ours = np.array(daemon.query(f"SELECT interval FROM beats {of_station}")[1:], float)[:, 0]
+        ecg = rmssd(bluetooth.report(strap)["sent"][: len(ours)])
+        errors.append(rmssd(ours) / ecg - 1)
+        # A packet rounds to 1/1024 s, which alone moves an RMSSD under 10 ms by over 2%.
+        assert rmssd(ours) == pytest.approx(ecg, rel=0.02, abs=0.25 / 1024)
     record_property("errors", np.round(errors, 4).tolist())
-    assert len(errors) >= 3 and np.abs(errors).max() < 0.02
+    assert len(errors) >= 3

@@ -27,6 +27,7 @@ RECORDS = """
 ALTERED = """
     SELECT session, trial, kind, value FROM trials JOIN changes USING (session)
     WHERE status = 'complete' AND time > max(start_time, 0) AND time < end_time
+      AND NOT (origin = 'daemon' AND after_time < start_time) -- the start's own release
       AND origin <> 'study' AND kind IN ('fixed', 'hold', 'ranges', 'controls', 'goal')"""
 INTRUSIONS = [
     ("fixed", {"camera": {"height": 6.5}}),

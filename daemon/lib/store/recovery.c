@@ -19,6 +19,14 @@ void rows_withdraw_gap(struct session_rows *rows)
               json_pack("[I]", (json_int_t)rows->session));
 }
 
+void rows_set_clocks(struct session_rows *rows, double began, double ended)
+{
+    batch_add(rows->batch,
+              "INSERT OR REPLACE INTO session_clocks (session, began, ended) VALUES (?,?,?)",
+              json_pack("[I, f, o]", (json_int_t)rows->session, began,
+                        isnan(ended) ? json_null() : json_real(ended)));
+}
+
 void rows_set_device(struct session_rows *rows, json_t *device, double clock_origin)
 {
     batch_add(rows->batch, "UPDATE sessions SET device = ?, clock_origin = ? WHERE session = ?",
@@ -126,10 +134,13 @@ json_t *recovery_changes(sqlite3 *database, int64_t session)
 json_t *recovery_sessions_of_boot(sqlite3 *database, const char *station, const char *boot_id)
 {
     return read_rows(database,
-                     "SELECT session, clock_origin, max(ifnull(carried_on, 0), clock_origin"
-                     " + (status <> 'closed') + coalesce(duration, " SESSION_LAST_TIME ")) AS ended"
-                     " FROM (SELECT *, iif(lead(previous_session) OVER later = session,"
-                     "  lead(clock_origin) OVER later, NULL) AS carried_on FROM sessions"
+                     "SELECT session, clock_origin, begun, ifnull(ended, max(ifnull(carried_on, 0),"
+                     "  clock_origin + (status <> 'closed' AND ended_by IS NOT 'backup')"
+                     "  + coalesce(duration, " SESSION_LAST_TIME "))) AS ended"
+                     " FROM (SELECT *, ifnull(began, clock_origin) AS begun,"
+                     "  iif(lead(previous_session) OVER later = session,"
+                     "   lead(ifnull(began, clock_origin)) OVER later, NULL) AS carried_on"
+                     "  FROM sessions LEFT JOIN session_clocks USING (session)"
                      "  WHERE station = ? AND boot_id = ? WINDOW later AS (ORDER BY session)) AS s"
                      " WHERE clock_origin NOT NULL ORDER BY session",
                      json_pack("[s, s]", station, boot_id));

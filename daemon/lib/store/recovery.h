@@ -20,6 +20,8 @@
 void rows_withdraw_gap(struct session_rows *rows);
 /* What is known of the device only once it has delivered. Takes over `device`. */
 void rows_set_device(struct session_rows *rows, json_t *device, double clock_origin);
+/* By the daemon's clock. `ended` is NaN while it runs. */
+void rows_set_clocks(struct session_rows *rows, double began, double ended);
 
 /* Marks the sessions and trials that a crash left open. */
 void recovery_mark_interrupted(struct batch *batch);
@@ -39,7 +41,7 @@ int64_t recovery_first_session(sqlite3 *database, int64_t session);
 json_t *recovery_changes(sqlite3 *database, int64_t session);
 
 /* The station's sessions since the machine started, in order: `session`, and its `clock_origin` and
- * when it `ended` by the daemon's clock. */
+ * when it had `begun` and `ended` by the daemon's clock. */
 json_t *recovery_sessions_of_boot(sqlite3 *database, const char *station, const char *boot_id);
 
 /* Seconds by the wall clock since anyone wore the sensor in a session or those that it carries on;
