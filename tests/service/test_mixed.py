@@ -28,6 +28,7 @@ ALTERED = """
     SELECT session, trial, kind, value FROM trials JOIN changes USING (session)
     WHERE status = 'complete' AND time > max(start_time, 0) AND time < end_time
       AND NOT (origin = 'daemon' AND after_time < start_time) -- the start's own release
+      AND (name NOT NULL OR condition NOT NULL) -- an intruder may steer its own trial
       AND origin <> 'study' AND kind IN ('fixed', 'hold', 'ranges', 'controls', 'goal')"""
 INTRUSIONS = [
     ("fixed", {"camera": {"height": 6.5}}),
@@ -182,7 +183,7 @@ WEIGHTS = {
 @pytest.mark.parametrize("seed", range(12 if FULL else 1))
 def test_every_record_stays_whole_and_its_owners(tmp_path, seed):
     write_study(tmp_path, pairs=8)
-    with Daemon(tmp_path, stations(more="record = manual").replace("20", "5")) as daemon:
+    with Daemon(tmp_path, stations(more="record = manual").replace("20", "1")) as daemon:
         lab = Lab(daemon, seed)
         lab.seat_somebody()
         lab.back_up()
