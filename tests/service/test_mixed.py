@@ -29,7 +29,8 @@ ALTERED = """
     WHERE status = 'complete' AND time > max(start_time, 0) AND time < end_time
       AND NOT (origin = 'daemon' AND after_time < start_time) -- the start's own release
       AND (name NOT NULL OR condition NOT NULL) -- an intruder may steer its own trial
-      AND origin <> 'study' AND kind IN ('fixed', 'hold', 'ranges', 'controls', 'goal')"""
+      AND origin NOT IN ('study', 'resume')
+      AND kind IN ('fixed', 'hold', 'ranges', 'controls', 'goal')"""
 INTRUSIONS = [
     ("fixed", {"camera": {"height": 6.5}}),
     ("hold", {"hold": True}),

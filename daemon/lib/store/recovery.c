@@ -135,7 +135,7 @@ json_t *recovery_sessions_of_boot(sqlite3 *database, const char *station, const 
 {
     return read_rows(database,
                      "SELECT session, clock_origin, begun, ifnull(ended, max(ifnull(carried_on, 0),"
-                     "  clock_origin + (status <> 'closed' AND ended_by IS NOT 'backup')"
+                     "  begun + (status <> 'closed' AND ended_by IS NOT 'backup')"
                      "  + coalesce(duration, " SESSION_LAST_TIME "))) AS ended"
                      " FROM (SELECT *, ifnull(began, clock_origin) AS begun,"
                      "  iif(lead(previous_session) OVER later = session,"
