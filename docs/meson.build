@@ -1,8 +1,5 @@
 doc_dir = get_option('datadir') / 'doc' / 'affectd'
-install_data('../README.md', '../LICENSE', install_dir: doc_dir)
-if fs.exists('../CHANGELOG.md')
-  install_data('../CHANGELOG.md', install_dir: doc_dir)
-endif
+install_data('../README.md', '../CHANGELOG.md', '../LICENSE', install_dir: doc_dir)
 install_data('../proto/clients/c/README.md', install_dir: data_dir / 'clients' / 'c')
 install_subdir('.', install_dir: doc_dir / 'docs', strip_directory: true,
   exclude_directories: 'man', exclude_files: ['meson.build', 'install_links.py'])

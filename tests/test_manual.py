@@ -75,10 +75,12 @@ def test_the_operators_guide(tmp_path, default_endpoints):
 @pytest.mark.plain
 def test_the_researchers_guide(tmp_path):
     printed = follow("guide-researcher.md", tmp_path)
-    assert "accuracy (nested)" in printed and "excitement hold" in printed
+    assert "The body differed between the conditions" in printed
+    assert "arousal: better than chance" in printed and "excitement hold" in printed
+    assert "cannot react to the body" not in printed
     assert "no clear clusters among 12 players" in printed
     assert len((tmp_path / "trials.csv").read_text().splitlines()) == 1 + 12 * 8
-    for report in tmp_path.glob("*.html"):
+    for report in set(tmp_path.glob("*.html")) - {tmp_path / "epochs.html"}:  # of a bare file
         assert "simulated" in report.read_text().lower()
 
 
@@ -89,7 +91,8 @@ def anchors_of(page):
 
 @pytest.mark.plain
 def test_every_link_leads_somewhere_and_every_page_is_listed():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("proto/clients/*/README.md")]
+    pages = [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md")]
+    pages += ROOT.glob("proto/clients/*/README.md")
     broken = []
     for page in pages:
         for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):

@@ -37,14 +37,25 @@ One for each player's place. _NAME_ is 1 to 32 of a-z, 0-9, hyphen and
 underscore.
 
 *driver*
-	_iom_, _lines_, _bitalino_ or _shimmer_; or _sim_ and _replay_, which need no
-	sensor.
+	_ble_, _iom_, _lines_, _bitalino_, _shimmer_, _lsl_ or _client_; or _sim_ and
+	_replay_, which need no sensor.
 
 *port*
 	The sensor's device, as *affectctl ports* lists it.
 
+*sensors*
+	In place of *driver*, the names of several [sensor _NAME_] sections.
+
+*controls*
+	What is steered, between commas; by default distance, height and coherence.
+	Each has keys such as _NAME_\_low, _NAME_\_high and _NAME_\_tension.
+
 *goal*
-	_STATE_ *hold* _VALUE_, _STATE_ *max* or _STATE_ *min*.
+	_STATE_ *hold* _VALUE_, _STATE_ *follow* _SECONDS_:_VALUE_..., _STATE_ *max*
+	or _STATE_ *min*. The default is tension hold 0.66.
+
+*learn*
+	_yes_ probes, and learns what each control does to this player.
 
 *models*
 	Files, folders and _default_, between commas. Without it the service takes
@@ -74,7 +85,7 @@ underscore.
 [station p1]
 driver = iom
 port = /dev/ttyUSB0
-goal = fun hold 0.7
+goal = tension hold 0.7
 ```
 
 # SEE ALSO

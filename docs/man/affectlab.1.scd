@@ -11,21 +11,22 @@ affectlab - work on affectd's recordings, databases, models and studies
 # DESCRIPTION
 
 The researcher's command, which needs no running *affectd*(8). A recording is
-CSV with the columns _time_ (seconds), _bvp_ and _sc_ (microsiemens). Results go
-to standard output, progress and errors to standard error.
+CSV with _time_ (seconds) and any of _bvp_, _sc_ (microsiemens), _rr_ and _hr_;
+or an XDF, EDF or vendor file. Results go to standard output, progress and
+errors to standard error.
 
 *affectlab* _COMMAND_ *--help* lists a command's options. Each heading below
 names its pages of the manual, which is in @MANUAL@.
 
 # COMMANDS
 
-## Signals (signals.md, features.md)
+## Signals (signals.md, features.md, epochs.md)
 
 *beats* _REC.csv_
 	Print the heartbeats.
 
 *features* _REC.csv_
-	Print the 57 features of each full window.
+	Print the features of each full window.
 
 *quality* _REC.csv_
 	Print each second's signal quality.
@@ -33,13 +34,19 @@ names its pages of the manual, which is in @MANUAL@.
 *responses* _REC.csv_
 	Print each skin conductance response.
 
-## Camera (control.md, models.md)
+*epochs* [_REC.csv_...]
+	Average heart rate, skin and tension around each kind of event.
+
+## Controls (control.md, models.md)
 
 *run* [_REC.csv_]
-	Steer the camera from a recording or a stored session.
+	Steer the controls from a recording or a stored session.
 
 *simulate*
 	Print a recording of a simulated player.
+
+*effects*
+	Tell which controls move players' tension, from the probes of _learn_.
 
 ## Sensors (drivers.md)
 
@@ -49,10 +56,10 @@ names its pages of the manual, which is in @MANUAL@.
 *decode* _CAPTURE_
 	Turn a capture of raw bytes into a recording.
 
-## Data (data.md, database.md)
+## Data (data.md, export.md, database.md)
 
-*import* _SOURCE_
-	Add a recording, or an E4, OpenSignals, Shimmer or EmotiBit file.
+*import* [_SOURCE_]
+	Add a recording and its *--trials*, or all those of a *--manifest*.
 
 *export*
 	Write sessions as CSV tables, as BIDS or for pyPLT.
@@ -61,7 +68,7 @@ names its pages of the manual, which is in @MANUAL@.
 	List a database's sessions.
 
 *report*
-	Draw one session as an HTML page.
+	Draw one session, or everybody's signal quality, as an HTML page.
 
 *merge* _SOURCE.db_...
 	Gather several databases in one.
@@ -78,7 +85,10 @@ names its pages of the manual, which is in @MANUAL@.
 	Check, schedule, simulate or analyse a study.
 
 *train*
-	Learn models from preferences, and measure their accuracy.
+	Learn models from preferences or ratings, and measure their accuracy.
+
+*compare*
+	Compare the body between conditions, within participants.
 
 *stats*
 	Test order of play and features against the answers.
@@ -108,7 +118,7 @@ These mean the same in every command that takes them.
 	A config, and a station.
 
 *-o*, *--out* _PATH_
-	Where the result goes. It never replaces a database.
+	Where the result goes. It never replaces a database or an input.
 
 *--report* _FILE_
 	Also write an HTML page.
