@@ -38,7 +38,7 @@ CONTAINS = {
 PKG_CONFIG = """prefix=${pcfiledir}
 Name: libaffect-engine
 Description: affectd's engine inside a game
-Version: 1.0.0
+Version: 1.1.0
 Cflags: -I${prefix}
 Libs: -L${prefix} -laffect-engine
 Libs.private: -lm

@@ -1,6 +1,6 @@
 // Maze-Ball on the WebAssembly engine, with a strap or a simulated player, and no daemon.
 
-import { GAME_S, INSTRUCTIONS, Stage } from "./game/stage.js";
+import { GAME_S, Stage } from "./game/stage.js";
 import { Narration } from "./panels/narration.js";
 import { CYAN, GOLD, PINK, Plot } from "./panels/plot.js";
 import { Player } from "./player.js";
@@ -89,7 +89,7 @@ function show() {
 
 /** The ball plays by itself until somebody takes over. */
 async function play() {
-  const hint = box("hint", `Playing by itself. ${INSTRUCTIONS}`);
+  const hint = box("hint", "Playing by itself. Press an arrow key to take over.");
   byId("stage").append(hint);
   stage.automatic = true;
   stage.keys.onPress = () => {
