@@ -3,6 +3,7 @@
 #include <csv.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <float.h>
 #include <fnmatch.h>
 #include <math.h>
 #include <stdarg.h>
@@ -547,6 +548,23 @@ static int check_mark(struct table *table, int column, const char *mark, struct 
     return 0;
 }
 
+/* Up to 15 digits and their power of ten are exact as doubles, so one division gives what strtod
+ * would, and sooner. */
+static double read_number(const char *text, char **rest)
+{
+    const char *first = text + (*text == '-'), *at = first;
+    double whole = 0, power = 1;
+    for (; *at >= '0' && *at <= '9'; at++)
+        whole = 10 * whole + (*at - '0');
+    bool has_digit = at > first;
+    for (at += *at == '.'; *at >= '0' && *at <= '9'; at++, power *= 10)
+        whole = 10 * whole + (*at - '0');
+    if (*at || !has_digit || at - first > DBL_DIG)
+        return strtod(text, rest);
+    *rest = (char *)at;
+    return (first > text ? -whole : whole) / power;
+}
+
 int table_number(struct table *table, int column, double *value, struct problem *problem)
 {
     const char *text = table_text(table, column), *mark = NULL, *end = text;
@@ -574,7 +592,7 @@ int table_number(struct table *table, int column, double *value, struct problem 
         pointed[mark - text] = '.';
         text = pointed;
     }
-    double number = strtod(text, &rest);
+    double number = read_number(text, &rest);
     if (*rest || !isfinite(number))
         return fail_cell(table, column, *rest ? "is not a plain number" : "is too large", problem);
     if (mark && *mark != table->decimal_mark && check_mark(table, column, mark, problem) != 0)

@@ -206,3 +206,13 @@ def test_an_upside_down_pulse_is_named(name):
     path = shared_data(f"cases/{name}.csv")
     assert "give --invert" in affectlab("beats", path).stderr
     assert affectlab("beats", path, "--invert").stderr == ""
+
+
+def test_numbers_of_any_length_are_read_as_python_reads_them(tmp_path):
+    chance = np.random.default_rng(1)
+    sizes = chance.normal(size=3000) * 10.0 ** chance.integers(-3, 12, 3000)
+    texts = [f"{size:.{chance.integers(0, 18)}f}" for size in sizes] + ["5.", ".5", "-.5", "1e3"]
+    path, database = tmp_path / "digits.csv", tmp_path / "digits.db"
+    path.write_text("time,bvp\n" + "".join(f"{i / 32},{text}\n" for i, text in enumerate(texts)))
+    affectlab("import", path, "--database", database)
+    assert query(database, "SELECT bvp FROM samples ORDER BY time") == [(float(t),) for t in texts]
