@@ -5,6 +5,7 @@ import math
 import os
 from datetime import datetime, timedelta
 
+import numpy as np
 import pytest
 
 from data.lab import query
