@@ -132,7 +132,7 @@ static int read_clock(struct time_column *times, const struct table *table, doub
     *time = date_parse(text, DATE_LOCAL);
     if (!isnan(*time))
         return 0;
-    double cycle_s, clock_s = clock_parse(text, &cycle_s);
+    double cycle_s = DAY_S, clock_s = clock_parse(text, &cycle_s);
     if (isnan(clock_s))
         return table_fail(table, problem,
                           "'%.40s' is not a time; write seconds, or as in 2026-01-31 14:05:09.250",

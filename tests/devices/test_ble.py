@@ -234,8 +234,8 @@ def test_rmssd_is_the_ecgs(tmp_path, bluetooth, record_property):
     errors = []
     for n, strap in enumerate(straps):
         of_station = f"JOIN sessions USING (session) WHERE station = 's{n}' ORDER BY time"
-        # The first beat only opens the first interval. A rejected one leaves a hole.
-        ours = np.array(daemon.query(f"SELECT interval FROM beats {of_station}")[1:], float)[:, 0]
+        ours = np.array(daemon.query(f"SELECT interval FROM beats {of_station}"), float)[:, 0]
+        ours = ours[int(np.isnan(ours[0])) :]  # a beat that only opens the first interval
         ecg = rmssd(bluetooth.report(strap)["sent"][: len(ours)])
         errors.append(rmssd(ours) / ecg - 1)
         # A packet rounds to 1/1024 s, which alone moves an RMSSD under 10 ms by over 2%.

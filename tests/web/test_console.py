@@ -184,7 +184,8 @@ def test_named_controls_are_plotted_limited_fixed_and_released(start, browser):
     open_console(browser, daemon)
     browser.wait_text("spawn_rate", ".plots")
     assert "distance" not in browser.text()
-    browser.click("Limit or fix the controls")
+    # A warning that arrives just now can move the heading from under the click.
+    wait_for(lambda: browser.has("[name=fog-max]") or browser.click("Limit or fix the controls"))
     browser.fill("fog-max", "0.75", Keys.TAB, "0.7")
     browser.fill("spawn_rate-fixed", "10", Keys.ENTER)
     browser.wait_text("operator", ".holders")

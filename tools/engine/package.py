@@ -139,9 +139,12 @@ def unity(build: Path, folder: Path) -> None:
 def npm(build: Path, folder: Path) -> None:
     add_module(build, folder)
     copy_into(folder, HERE / "js/package.json", HERE / "js/README.md")
-    tsc = [ROOT / ".ci/js/node_modules/.bin/tsc", HERE / "js/affect-engine.js", "--outDir", folder]
+    tsc = ROOT / ".ci/js/node_modules/.bin/tsc"
     types = "--allowJs --declaration --emitDeclarationOnly --strict --target es2022 --module es2022"
-    run(*tsc, *types.split(), "--moduleResolution", "bundler", folder=folder)
+    source = HERE / "js/affect-engine.js"
+    run(
+        tsc, source, *types.split(), "--moduleResolution", "bundler", "--outDir", ".", folder=folder
+    )
     subprocess.run(["npm", "pack", "--silent"], check=True, cwd=folder, stdout=subprocess.DEVNULL)
 
 

@@ -207,9 +207,9 @@ static int add_session(struct job *job, sqlite3 *database, struct problem *probl
         return -1;
     const struct input_file *input = job->input;
     bool start_known = !isnan(input->unix_time_at_zero);
-    char *full_path = realpath(job->source, NULL);
+    char *full_path = realpath(input->path, NULL);
     json_t *device = json_pack("{s:o, s:b, s:O}", "file",
-                               json_text(basename(full_path ? full_path : job->source)),
+                               json_text(basename(full_path ? full_path : input->path)),
                                "start_known", start_known, "channels", input->channels);
     free(full_path);
     struct session_facts facts = {
