@@ -44,7 +44,9 @@ static int read_notes(const json_t *body, const char **notes, struct problem *pr
 static json_t *warn_of_reuse(const struct request *request, const char *participant)
 {
     json_t *warnings = json_array(), *row;
-    json_t *rows = participant ? json_object_get(request_labels(request), "participants") : NULL;
+    if (!participant)
+        return warnings;
+    json_t *rows = json_object_get(request_labels(request), "participants");
     size_t index;
     json_array_foreach (rows, index, row) {
         const char *known = row_text(row, "participant");

@@ -73,7 +73,7 @@ const struct player_effect *player_add_effect(struct player_traits *traits, cons
     char *end = NULL;
     if (sscanf(text, " %32[a-z0-9_-] = %n", effect.control, &number_at) == 1 && number_at)
         effect.size = strtod(text + number_at, &end);
-    if (!(fabs(effect.size) <= 1) || end == text + number_at || end[strspn(end, " ")]) {
+    if (!end || !(fabs(effect.size) <= 1) || end == text + number_at || end[strspn(end, " ")]) {
         problem_set(problem,
                     "'%.64s' is not CONTROL=SIZE with a size from -1 to 1, such as fog=0.3", text);
         return NULL;

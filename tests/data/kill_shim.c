@@ -4,11 +4,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-ssize_t pwrite64(int descriptor, const void *bytes, size_t size, off64_t offset)
+ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
 {
     static long count;
     const char *fatal = getenv("KILL_AT_WRITE");
     if (fatal && ++count == strtol(fatal, NULL, 10))
         raise(SIGKILL);
-    return syscall(SYS_pwrite64, descriptor, bytes, size, offset);
+    return syscall(SYS_pwrite64, fd, buf, n, offset);
 }

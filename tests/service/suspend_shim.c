@@ -6,12 +6,12 @@
 #include <time.h>
 #include <unistd.h>
 
-int clock_gettime(clockid_t clock, struct timespec *time)
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
-    int result = (int)syscall(SYS_clock_gettime, clock, time);
-    const char *path = clock == CLOCK_BOOTTIME ? getenv("SUSPENDED") : NULL;
+    int result = (int)syscall(SYS_clock_gettime, clock_id, tp);
+    const char *path = clock_id == CLOCK_BOOTTIME ? getenv("SUSPENDED") : NULL;
     struct stat file;
     if (path && stat(path, &file) == 0)
-        time->tv_sec += file.st_size;
+        tp->tv_sec += file.st_size;
     return result;
 }

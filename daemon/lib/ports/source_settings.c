@@ -161,7 +161,7 @@ static int read_named(struct source_settings *settings, struct section *section,
         status = section_blame(section, "driver", problem);
     else if ((size_t)index < plugin_count)
         status = read_plugin(settings, section, names[index], problem);
-    else
+    else // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the index is below `count`
         status = read_builtin(settings, section, builtins[index - plugin_count], problem);
     free(names);
     plugin_names_free(plugins);

@@ -115,8 +115,8 @@ static const char *const restoring_queries[] = {
     " FROM (SELECT * FROM camera WHERE session = ?1 ORDER BY time DESC LIMIT 1)"
     " UNION ALL SELECT kind, -1, value FROM changes WHERE session = ?1 AND kind = 'place'"
     " AND origin = 'resume') ORDER BY time DESC LIMIT 1",
-    "SELECT kind, value, max(number) FROM changes WHERE session = ? AND kind IN ('fixed', 'hold')"
-    " AND origin <> 'study' GROUP BY kind",
+    ("SELECT kind, value, max(number) FROM changes WHERE session = ? AND kind IN ('fixed', 'hold')"
+     " AND origin <> 'study' GROUP BY kind"),
 };
 
 json_t *recovery_changes(sqlite3 *database, int64_t session)

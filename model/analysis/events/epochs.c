@@ -94,7 +94,7 @@ static void cut_curve(const struct epochs *epochs, const struct epoch_recording 
 {
     cut(recording, signal, time + epochs_time(epochs, 0), epochs->length, values);
     struct tally before = {0};
-    for (size_t i = 0; i < epochs->before; i++)
+    for (size_t i = 0; i < epochs->before && i < epochs->length; i++)
         tally_add(&before, values[i]);
     double level = 2 * before.count >= (double)epochs->before ? tally_mean(&before) : NAN;
     for (size_t i = 0; i < epochs->length; i++)
