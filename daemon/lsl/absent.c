@@ -1,6 +1,5 @@
 /* In a build without LSL: refuses the keys that need it. */
 #include "daemon/lsl/wanted.h"
-#include "daemon/sources/source_kind.h"
 #include "daemon/station/service.h"
 
 static int load(const struct station_config *config, void **settings, struct problem *problem)
@@ -15,6 +14,3 @@ static int load(const struct station_config *config, void **settings, struct pro
 }
 
 const struct service lsl_service = {.load = load};
-
-/* Never opened, since no config that names it loads. */
-const struct source_kind lsl_kind = {.name = "lsl"};

@@ -6,6 +6,7 @@
 
 #include "daemon/lib/os/log.h"
 #include "daemon/lsl/outlet.h"
+#include "daemon/lsl/source.h"
 #include "daemon/lsl/wanted.h"
 #include "model/base/memory.h"
 
@@ -53,6 +54,7 @@ static int load(const struct station_config *config, void **settings, struct pro
     const char *key = key_wanting_lsl(config);
     if (key && liblsl_load(problem) < 0)
         return section_blame(config->section, key, problem);
+    source_offer_kind(&lsl_kind);
     if (wants_inlet(config))
         log_warning("%s: driver = lsl is open to the network: anyone there can offer the stream "
                     "that it reads",

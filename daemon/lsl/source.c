@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/lsl/inlet.h"
-#include "daemon/sources/source_kind.h"
+#include "daemon/lsl/source.h"
 #include "proto/files/recording.h"
 #include "proto/json/fields.h"
 

@@ -7,11 +7,23 @@
 #include "proto/json/fields.h"
 
 static const struct source_kind *const builtin_kinds[] = {
-    &replay_kind, &sim_kind, &lsl_kind, &ble_kind, &client_kind,
+    &replay_kind,
+    &sim_kind,
+    &ble_kind,
+    &client_kind,
 };
+
+static const struct source_kind *offered_kind;
+
+void source_offer_kind(const struct source_kind *kind)
+{
+    offered_kind = kind;
+}
 
 static const struct source_kind *kind_for(const struct source_settings *settings)
 {
+    if (!settings->plugin && offered_kind && strcmp(offered_kind->name, settings->driver) == 0)
+        return offered_kind;
     for (size_t i = 0; i < COUNT_OF(builtin_kinds) && !settings->plugin; i++)
         if (strcmp(builtin_kinds[i]->name, settings->driver) == 0)
             return builtin_kinds[i];

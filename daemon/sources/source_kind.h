@@ -28,7 +28,10 @@ struct source_kind {
     void (*describe)(const struct source *source, json_t *description);
 };
 
-extern const struct source_kind port_kind, replay_kind, sim_kind, lsl_kind, ble_kind, client_kind;
+extern const struct source_kind port_kind, replay_kind, sim_kind, ble_kind, client_kind;
+/* For the one kind that a build may lack. Its service offers it on loading a config that names it.
+ */
+void source_offer_kind(const struct source_kind *kind);
 
 /* Tells the sink, if this is a change. `reason` is NULL when online. */
 void source_set_link(struct source *source, bool online, const char *reason);

@@ -93,13 +93,16 @@ class Browser:
         return wait_for(lambda: self.run(script, name, within), f"the control {name!r}")
 
     def place(self, name, within="body"):
-        """Its middle, once it has been scrolled into view."""
-        return self.run(
-            "args[0].scrollIntoView({block: 'nearest'});"
-            "const {x, y, width, height} = args[0].getBoundingClientRect();"
-            "return {x: x + width / 2, y: y + height / 2}",
-            self.find(name, within),
-        )
+        """Its middle, once it is in view and the page has stopped moving it."""
+        script = """const middle = () => {
+                const {x, y, width, height} = args[0].getBoundingClientRect();
+                return {x: x + width / 2, y: y + height / 2};
+            };
+            args[0].scrollIntoView({block: 'nearest'});
+            const before = JSON.stringify(middle());
+            await new Promise((resolve) => setTimeout(resolve, 200));
+            return args[0].isConnected && JSON.stringify(middle()) === before && middle()"""
+        return wait_for(lambda: self.run(script, self.find(name, within)), f"{name!r} to rest")
 
     def mouse(self, kind, place, **more):
         self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": kind, **place, **more})
