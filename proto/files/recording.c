@@ -224,10 +224,10 @@ static bool join_rows(struct recording_row *kept, const struct recording_row *ro
 /* Spreads the waiting rows evenly up to `next_time`, but not across a gap. */
 static void spread(struct recording *recording, double next_time)
 {
-    struct recording_row *rows = recording->rows + recording->ready;
     size_t count = recording->count - recording->ready;
     if (count == 0)
         return;
+    struct recording_row *rows = recording->rows + recording->ready;
     double step_s = (next_time - rows->sample.time) / (double)count, usual_s = recording->period_s;
     if (usual_s > 0 && step_s > 4 * usual_s)
         step_s = usual_s;
