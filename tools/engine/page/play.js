@@ -4,8 +4,8 @@ import { GAME_S, Stage } from "./game/stage.js";
 import { Narration } from "./panels/narration.js";
 import { CYAN, GOLD, PINK, Plot } from "./panels/plot.js";
 import { Player } from "./player.js";
-import { box, byId, figure, ignoreRepeats, messageOf, setLines, setText } from "./shared/dom.js";
-import { bluetoothTrouble, Strap } from "./shared/strap.js";
+import { box, byId, figure, ignoreRepeats, setLines, setText } from "./shared/dom.js";
+import { bluetoothTrouble, pairingTrouble, Strap } from "./shared/strap.js";
 import { SimulatedStrap } from "./simulated-strap.js";
 
 const UPDATE_MS = 30;
@@ -63,13 +63,7 @@ async function changePlayer(simulated) {
 }
 
 /** @param {unknown} error */
-function explainPairing(error) {
-  const cancelled = error instanceof DOMException && error.name === "NotFoundError";
-  const text = cancelled
-    ? "No sensor was chosen. If yours was not listed, check that it is worn and Bluetooth is on."
-    : `The browser refused: ${messageOf(error)}`;
-  setText(byId("trouble"), text);
-}
+const explainPairing = (error) => setText(byId("trouble"), pairingTrouble(error));
 
 function show() {
   const { time, heartRate: bpm, bodyTension: tension, state, reason } = player.engine;

@@ -1,6 +1,7 @@
 // A Bluetooth heart-rate sensor, read by Web Bluetooth. Nothing here knows of the daemon.
 
 import { now, sleep } from "./clock.js";
+import { messageOf } from "./dom.js";
 
 const RETRY_S = 1;
 /** Connecting to a sensor that is out of reach can hang for good. */
@@ -20,6 +21,14 @@ export async function bluetoothTrouble() {
     );
   const available = await navigator.bluetooth.getAvailability().catch(() => false);
   return available ? "" : "This computer has no Bluetooth adapter that the browser may use.";
+}
+
+/** What to tell someone whose `pair` was rejected. @param {unknown} error */
+export function pairingTrouble(error) {
+  const cancelled = error instanceof DOMException && error.name === "NotFoundError";
+  return cancelled
+    ? "No sensor was chosen. If yours was not listed, check that it is worn and Bluetooth is on."
+    : `The browser refused: ${messageOf(error)}`;
 }
 
 /** Beats a minute, for display, or 0 without contact. @param {Uint8Array} packet */

@@ -3,7 +3,7 @@
 import { address, byId, ignoreRepeats, messageOf, query, setText } from "../shared/dom.js";
 import { Refusal, Requests } from "../shared/requests.js";
 import { chooseStation } from "../shared/station.js";
-import { bluetoothTrouble, rateIn, Strap } from "../shared/strap.js";
+import { bluetoothTrouble, pairingTrouble, rateIn, Strap } from "../shared/strap.js";
 
 const token = query.get("token");
 const requests = new Requests("game", token);
@@ -54,14 +54,7 @@ async function feed(packet, time) {
 }
 
 /** @param {unknown} error */
-function explainPairing(error) {
-  const cancelled = error instanceof DOMException && error.name === "NotFoundError";
-  complain(
-    cancelled
-      ? "No sensor was chosen. If yours was not listed, check that it is worn and Bluetooth is on."
-      : `The browser refused: ${messageOf(error)}`,
-  );
-}
+const explainPairing = (error) => complain(pairingTrouble(error));
 
 ignoreRepeats();
 requests.common.client = requests.client;
