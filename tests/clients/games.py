@@ -16,15 +16,11 @@ import tempfile
 import threading
 from pathlib import Path
 
-from support.programs import BUILD, FULL, ROOT, need, wait_for
+from support.programs import BUILD, FULL, ROOT, build_option, need, wait_for
 
 CLIENTS = ROOT / "proto/clients"
 PUPPETS = Path(__file__).parent / "puppets"
-SANITIZER = next(
-    option["value"]
-    for option in json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
-    if option["name"] == "b_sanitize"
-)
+SANITIZER = build_option("b_sanitize")
 TOOLS = (ROOT / ".cache/tools").resolve()
 GODOT = Path(shutil.which(os.environ.get("GODOT", "")) or TOOLS / "godot/godot")
 DOTNET = TOOLS / "dotnet/lib/dotnet/dotnet"

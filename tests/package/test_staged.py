@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from package.installing import check_links, check_main_job, commands_of, options_of, output, stage
 
-from support.programs import BUILD, ROOT, need
+from support.programs import BUILD, ROOT, build_option, need
 
 pytestmark = pytest.mark.plain
 PAGES = {"affectd": 8, "affectd.conf": 5, "affectctl": 1, "affectlab": 1}
@@ -27,11 +27,19 @@ def test_the_installed_manuals_links_work(prefix):
     check_links(prefix)
 
 
-def test_nothing_installed_holds_a_path_of_the_source_tree(prefix):
-    for program in prefix.glob("bin/*"):
-        assert str(ROOT) not in output(
-            "readelf", "--string-dump=.rodata", program, errors="replace"
-        )
+def test_nothing_installed_holds_a_path_of_the_source_tree(prefix, tmp_path):
+    """Apart from debugging information, and the liblsl that the builder named."""
+    liblsl = f"{build_option('lsl_prefix')}/lib/liblsl.so.2".encode()
+    contents = {}
+    for path in filter(Path.is_file, prefix.rglob("*")):
+        content = path.read_bytes()
+        if content.startswith((b"\x7fELF", b"!<arch>")):
+            output("strip", "--strip-debug", "-o", tmp_path / "stripped", path)
+            content = (tmp_path / "stripped").read_bytes()
+        contents[path.relative_to(prefix)] = content.replace(liblsl, b"")
+    assert b"/etc/affectd/" in contents[Path("bin/affectd")]
+    inside = re.compile(rb"(?<![\w./-])" + re.escape(bytes(ROOT)) + rb"(?![\w.-])")
+    assert [path for path, content in contents.items() if inside.search(content)] == []
 
 
 def test_installing_again_keeps_an_edited_config(tmp_path):

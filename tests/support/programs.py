@@ -16,6 +16,11 @@ SHARED = ROOT.parent / "shared"
 FULL = bool(os.environ.get("AFFECTD_FULL"))
 
 
+def build_option(name):
+    options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
+    return next(option["value"] for option in options if option["name"] == name)
+
+
 def need(present, what):
     """Skips a test that lacks something, except under CI, where it fails."""
     if not present:
