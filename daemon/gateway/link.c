@@ -9,6 +9,7 @@
 #include "model/base/memory.h"
 
 #define READ_BYTES 65536
+#define BURST_BYTES 1500
 #define PIPE_BYTES (1 << 18)
 #define MESSAGE_BACKLOG_BYTES (1 << 20)
 #define BACKLOG_BYTES (64 << 20)
@@ -66,6 +67,9 @@ static void on_writable(uv_poll_t *poll, int status, int events)
 static void deliver(struct link *link)
 {
     size_t used = 0;
+    bool burst = link->sink.burst && link->in.size > BURST_BYTES;
+    if (burst)
+        link->sink.burst(link->sink.context, true);
     for (struct frame frame; !link->closed && link->in.size - used >= sizeof frame;) {
         memcpy(&frame, link->in.bytes + used, sizeof frame);
         if (link->in.size - used - sizeof frame < frame.size)
@@ -73,6 +77,8 @@ static void deliver(struct link *link)
         link->sink.frame(link->sink.context, &frame, link->in.bytes + used + sizeof frame);
         used += sizeof frame + frame.size;
     }
+    if (burst && !link->closed)
+        link->sink.burst(link->sink.context, false);
     consume(&link->in, used);
 }
 

@@ -41,6 +41,8 @@ struct link_sink {
     void *context;
     void (*frame)(void *context, const struct frame *frame, const char *payload);
     void (*broken)(void *context);
+    /* Called before and after several frames that came together. May be NULL. */
+    void (*burst)(void *context, bool begins);
 };
 
 struct link;

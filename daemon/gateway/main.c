@@ -190,6 +190,13 @@ static void on_frame(void *context, const struct frame *frame, const char *paylo
     }
 }
 
+static void on_burst(void *context, bool begins)
+{
+    struct gateway *gateway = context;
+    if (gateway->sockets)
+        sockets_gather(gateway->sockets, begins);
+}
+
 int main(void)
 {
     struct stat link;
@@ -210,7 +217,7 @@ int main(void)
     gateway.heartbeat.data = gateway.termination.data = &gateway;
     uv_signal_start(&gateway.termination, on_termination, SIGTERM);
     gateway.link = link_open(&gateway.loop, LINK_INPUT, LINK_OUTPUT,
-                             &(struct link_sink){&gateway, on_frame, stop});
+                             &(struct link_sink){&gateway, on_frame, stop, on_burst});
     uv_run(&gateway.loop, UV_RUN_DEFAULT);
     web_free(gateway.web);
     uv_loop_close(&gateway.loop);

@@ -12,6 +12,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "daemon/gateway/cork.h"
 #include "daemon/lib/config/addresses.h"
 #include "model/base/memory.h"
 
@@ -33,6 +34,8 @@ struct socket {
 
 struct sockets {
     struct socket at[SOCKET_COUNT];
+    const char *camera_address;
+    struct cork cork;
     sockets_listener *listener;
     void *context;
     int references;
@@ -162,6 +165,7 @@ struct sockets *sockets_open(uv_loop_t *loop, const char *const addresses[ENDPOI
 {
     struct sockets *sockets = allocate(1, sizeof *sockets);
     *sockets = (struct sockets){.listener = listener, .context = context, .references = 1};
+    sockets->camera_address = addresses[ENDPOINT_CAMERA];
     for (int endpoint = 0; endpoint < SOCKET_COUNT; endpoint++)
         sockets->at[endpoint] = (struct socket){sockets, .handle = -1};
     for (int endpoint = 0; endpoint < SOCKET_COUNT; endpoint++) {
@@ -218,6 +222,14 @@ void sockets_reply(struct sockets *sockets, enum endpoint endpoint, uint64_t cli
     struct nn_iovec part = {(void *)text, size};
     struct nn_msghdr message = {&part, 1, &control, sizeof control};
     nn_sendmsg(sockets->at[endpoint].handle, &message, NN_DONTWAIT);
+}
+
+void sockets_gather(struct sockets *sockets, bool on)
+{
+    if (!on)
+        cork_end(&sockets->cork);
+    else if (sockets->camera_address)
+        cork_begin(&sockets->cork, sockets->at[ENDPOINT_CAMERA].handle, sockets->camera_address);
 }
 
 bool sockets_have_clients(const struct sockets *sockets, enum endpoint endpoint)

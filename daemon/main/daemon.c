@@ -1,13 +1,16 @@
 #include "daemon/main/daemon.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
+#include <unistd.h>
 
 #include "daemon/lib/os/log.h"
+#include "daemon/lib/os/monotonic.h"
 #include "daemon/lib/os/places.h"
 #include "daemon/main/operator_token.h"
 #include "daemon/requests/dispatch.h"
@@ -15,6 +18,9 @@
 #include "proto/json/fields.h"
 
 #define TICK_MS 500
+#define PACED_STATIONS_LEAST 128
+#define TURN_PER_STATION_S 4e-6
+#define TURN_LONGEST_S 0.004
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
@@ -25,6 +31,8 @@ struct daemon {
     struct dispatcher *dispatcher;
     uv_signal_t signals[COUNT_OF(handled_signals)];
     uv_timer_t tick, watchdog;
+    uv_prepare_t turn_end;
+    double turn_clock;
     unsigned long ticks;
     bool running, stopping, failed;
     char *summary; /* as last told to systemd */
@@ -48,6 +56,7 @@ static void stop(struct daemon *daemon)
     supervisor_stop(shared->gateway);
     uv_close((uv_handle_t *)&daemon->tick, NULL);
     uv_close((uv_handle_t *)&daemon->watchdog, NULL);
+    uv_close((uv_handle_t *)&daemon->turn_end, NULL);
     for (size_t i = 0; i < COUNT_OF(handled_signals); i++) {
         uv_close((uv_handle_t *)&daemon->signals[i], NULL);
         signal(handled_signals[i], SIG_IGN);
@@ -131,6 +140,20 @@ static void on_watchdog(uv_timer_t *timer)
     sd_notify(0, "WATCHDOG=1");
 }
 
+/* A turn of the loop, with its write to the gateway, costs more than a sample does. With many
+ * stations, waiting a moment lets each turn serve several. */
+static void pace_turns(uv_prepare_t *prepare)
+{
+    struct daemon *daemon = prepare->data;
+    if (daemon->lab.station_count < PACED_STATIONS_LEAST)
+        return;
+    double turn_s = fmin((double)daemon->lab.station_count * TURN_PER_STATION_S, TURN_LONGEST_S);
+    double wait_s = daemon->turn_clock + turn_s - monotonic_now();
+    if (wait_s > 0)
+        usleep((useconds_t)(wait_s * 1e6));
+    daemon->turn_clock = monotonic_now();
+}
+
 static void begin_running(struct daemon *daemon)
 {
     daemon->running = true;
@@ -211,7 +234,10 @@ static void start(struct daemon *daemon)
     }
     uv_timer_init(&daemon->loop, &daemon->tick);
     uv_timer_init(&daemon->loop, &daemon->watchdog);
-    daemon->tick.data = daemon;
+    uv_prepare_init(&daemon->loop, &daemon->turn_end);
+    daemon->tick.data = daemon->turn_end.data = daemon;
+    /* libuv runs the newest first, so this follows the gateway's write. */
+    uv_prepare_start(&daemon->turn_end, pace_turns);
     daemon->dispatcher = dispatcher_create(lab);
     lab->shared.gateway =
         supervisor_start(&daemon->loop, gateway_settings(lab),

@@ -239,34 +239,32 @@ static void handle_answer(struct request *request)
     request_succeed(request, json_pack("{s:I}", "session", (json_int_t)station->session.number));
 }
 
-static int read_shown(const json_t *body, const struct controls *controls, json_t *shown,
+static int read_shown(const json_t *body, const struct camera *camera, double *shown,
                       struct problem *problem)
 {
-    for (size_t i = 0; i < controls->count; i++) {
-        const char *name = controls->items[i].name;
-        double value = NAN;
-        if (field_number(body, name, -NUMBER_MOST, NUMBER_MOST, &value, problem) < 0)
+    bool any = false;
+    for (size_t i = 0; i < camera->count; i++) {
+        shown[i] = NAN;
+        if (field_number(body, camera->names[i], -NUMBER_MOST, NUMBER_MOST, &shown[i], problem) < 0)
             return -1;
-        if (!isnan(value))
-            json_object_set_new(shown, name, json_real(value));
+        any |= !isnan(shown[i]);
     }
-    return json_object_size(shown) ? 0 : problem_set(problem, "it names none of the controls");
+    return any ? 0 : problem_set(problem, "it names none of the controls");
 }
 
 static void handle_shown(struct request *request)
 {
     struct station *station = request_station(request);
-    json_t *shown = json_object();
+    const struct camera *camera = &engine_latest(station->session.engine)->camera;
+    double shown[CONTROLS_MOST];
     struct problem problem;
-    if (read_shown(request_body(request), &engine_setup(station->session.engine)->controls, shown,
-                   &problem) < 0) {
+    if (read_shown(request_body(request), camera, shown, &problem) < 0) {
         request_refuse(request, &problem);
-    } else {
-        if (request_time(request) >= 0 && !storage_full(station->shared->storage))
-            rows_add_shown(&station->session.rows, request_time(request), shown);
-        request_succeed(request, NULL);
+        return;
     }
-    json_decref(shown);
+    if (request_time(request) >= 0 && !storage_full(station->shared->storage))
+        rows_add_shown(&station->session.rows, request_time(request), camera, shown);
+    request_succeed(request, NULL);
 }
 
 const struct operation record_operations[] = {

@@ -34,10 +34,10 @@ struct engine {
     double steered_s;
     struct game_inputs game;
     struct prober prober;
-    const struct estimator *tension;          /* or NULL */
-    const struct estimator *directed;         /* the same, if its model names no control */
-    struct estimator estimators[MODELS_MOST]; /* of the models that are not left out */
-    struct estimate estimates[MODELS_MOST];
+    const struct estimator *tension;  /* or NULL */
+    const struct estimator *directed; /* the same, if its model names no control */
+    struct estimator *estimators;     /* of the models that are not left out */
+    struct estimate *estimates;       /* in the same allocation */
     struct windows windows;
     bool skips_features;
     struct tracker tracker;
@@ -46,12 +46,15 @@ struct engine {
     void *context;
 };
 
-static void assess(struct engine *engine)
+/* Between seconds, only the features of the moment are new. */
+static void assess(struct engine *engine, bool only_moment)
 {
     const struct body_update *body = engine->update.body;
     const struct baseline *baseline = body_baseline(engine->body);
     for (size_t i = 0; i < engine->update.estimate_count; i++) {
         struct estimator *estimator = &engine->estimators[i];
+        if (only_moment && !estimator->follows_moment)
+            continue;
         estimator_assess(estimator, body ? &body->quality : NULL, baseline, &engine->game);
         if (estimator->usable && estimator == engine->directed)
             prober_weigh(&engine->prober, &engine->rig.bounds, &estimator->response);
@@ -116,7 +119,7 @@ static void follow_curves(struct engine *engine)
 void engine_refresh(struct engine *engine)
 {
     follow_curves(engine);
-    assess(engine);
+    assess(engine, false);
     decide_state(engine);
     read_estimates(engine);
     engine->update.camera = engine->rig.camera;
@@ -181,7 +184,7 @@ static void on_body_update(void *context, const struct body_update *body)
     struct update *update = &engine->update;
     const struct quality *before = &engine->body_update.quality;
     bool first = !update->body;
-    bool news = first || body->new_moment || body->new_baseline ||
+    bool news = first || body->new_second || body->new_baseline ||
                 body->quality.bvp != before->bvp || body->quality.sc != before->sc ||
                 body->quality.rr != before->rr || body->quality.hr != before->hr;
     news |=
@@ -202,8 +205,8 @@ static void on_body_update(void *context, const struct body_update *body)
         else if (first || body->new_moment)
             body_moment_features(engine->body, set);
     }
-    if (news) {
-        assess(engine);
+    if (news || body->new_moment) {
+        assess(engine, !news);
         decide_state(engine);
     }
     move_camera(engine);
@@ -249,11 +252,10 @@ static const struct feature_set *use_window(struct engine *engine, const struct 
     return set;
 }
 
-static bool needs_window(const struct perceptron *model)
+static bool needs_feature(const struct perceptron *model, int first, int end)
 {
     for (size_t i = 0; i < model->input_count; i++)
-        if (model->inputs[i].feature != NO_FEATURE &&
-            model->inputs[i].feature < WINDOW_FEATURE_COUNT)
+        if (model->inputs[i].feature >= first && model->inputs[i].feature < end)
             return true;
     return false;
 }
@@ -280,7 +282,10 @@ static void attach_models(struct engine *engine)
         engine->estimators[count] = (struct estimator){
             model, use_window(engine, &old, forced_s ? forced_s : model->window_s)};
         engine->windows.needed[engine->estimators[count].features - engine->windows.sets] |=
-            needs_window(model);
+            needs_feature(model, 0, WINDOW_FEATURE_COUNT);
+        engine->estimators[count].follows_moment =
+            model_takes_directions(model) ||
+            needs_feature(model, WINDOW_FEATURE_COUNT, FEATURE_COUNT);
         engine->estimates[count] = (struct estimate){.target = NAN};
         memcpy(engine->estimates[count++].state, model->state, NAME_SIZE);
     }
@@ -350,8 +355,15 @@ int engine_set_up(struct engine *engine, const struct setup *setup, struct probl
         return -1;
     if (!same_controls && engine->rig.mode == RIG_TRACK)
         return problem_set(problem, "the controls cannot be changed while a track plays");
-    if (!body_keep(engine->body, longest_window_s(setup)))
+    struct estimator *estimators =
+        calloc(1, 1 + setup->model_count * (sizeof *estimators + sizeof *engine->estimates));
+    if (!estimators || !body_keep(engine->body, longest_window_s(setup))) {
+        free(estimators);
         return problem_set(problem, OUT_OF_MEMORY);
+    }
+    free(engine->estimators);
+    engine->estimators = estimators;
+    engine->update.estimates = engine->estimates = (void *)(estimators + setup->model_count);
     size_t kept = same_controls ? engine->setup.goals.count : 0;
     if (!same_goals(&setup->goals, &engine->setup.goals))
         engine_restart_goals(engine);
@@ -371,7 +383,6 @@ struct engine *engine_create(void)
     struct engine *engine = calloc(1, sizeof *engine);
     if (!engine)
         return NULL;
-    engine->update.estimates = engine->estimates;
     engine->update.game = &engine->game;
     engine->update.tracker = &engine->tracker;
     tracker_start(&engine->tracker);
@@ -393,6 +404,7 @@ void engine_destroy(struct engine *engine)
         return;
     for (size_t i = 0; i < engine->setup.model_count; i++)
         perceptron_destroy(engine->setup.models[i]);
+    free(engine->estimators);
     rig_free(&engine->rig);
     tracker_release(&engine->tracker);
     body_destroy(engine->body);

@@ -20,6 +20,7 @@ struct estimator {
     const struct perceptron *model;     /* with the engine's controls as its own */
     const struct feature_set *features; /* over its window */
     struct response response;
+    bool follows_moment; /* its response can change within a second */
     bool usable;
     bool waiting; /* unusable only because too little has been seen so far */
     char warning[192];

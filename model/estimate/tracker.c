@@ -29,6 +29,7 @@ void tracker_release(struct tracker *tracker)
 {
     release_memory(&tracker->memory);
     clusters_free(tracker->clusters);
+    free(tracker->ratings);
 }
 
 static void recalibrate(struct tracker *tracker)
@@ -62,12 +63,15 @@ const struct point *tracker_newest(const struct tracker *tracker)
     return tracker->recent_count ? &tracker->recent[tracker->recent_count - 1] : NULL;
 }
 
-void tracker_rate(struct tracker *tracker, const struct rating *rating)
+bool tracker_rate(struct tracker *tracker, const struct rating *rating)
 {
+    if (!tracker->ratings && !(tracker->ratings = calloc(TRACKER_RATINGS_MOST, sizeof *rating)))
+        return false;
     if (tracker->rating_count == TRACKER_RATINGS_MOST)
         memmove(tracker->ratings, tracker->ratings + 1, --tracker->rating_count * sizeof *rating);
     tracker->ratings[tracker->rating_count++] = *rating;
     recalibrate(tracker);
+    return true;
 }
 
 static struct waiting_event take_oldest(struct tracker *tracker)
@@ -263,7 +267,8 @@ bool tracker_use(struct tracker *tracker, struct clusters *clusters)
         if (*event >= 0)
             *event = clusters_find_event(clusters, tracker->clusters->events[*event].name);
     }
-    tracker_release(tracker);
+    release_memory(&tracker->memory);
+    clusters_free(tracker->clusters);
     tracker->clusters = clusters;
     tracker->memory = memory;
     tracker->episodes_scale = calibration_empty();

@@ -1,5 +1,5 @@
 /* Follows one player live: their scale, their feeling, and which kind they are. Only tracker_use
- * allocates. */
+ * and tracker_rate allocate. */
 #pragma once
 
 #include "model/estimate/clusters.h"
@@ -35,7 +35,7 @@ struct tracker_memory {
 struct tracker {
     struct meter meter;
     struct calibration seen, calibration;
-    struct rating ratings[TRACKER_RATINGS_MOST];
+    struct rating *ratings; /* NULL until there is one */
     size_t rating_count;
     struct point recent[TRACKER_RECENT_POINTS]; /* levels */
     size_t recent_count;
@@ -67,8 +67,8 @@ void tracker_levels(struct tracker *tracker, const struct point *levels);
 void tracker_widen(struct tracker *tracker, enum level level, double low, double high);
 /* NULL before the first. */
 const struct point *tracker_newest(const struct tracker *tracker);
-/* The oldest rating makes room, if need be. */
-void tracker_rate(struct tracker *tracker, const struct rating *rating);
+/* The oldest rating makes room, if need be. False when memory has run out. */
+bool tracker_rate(struct tracker *tracker, const struct rating *rating);
 
 /* Events may come late and out of order. */
 void tracker_event(struct tracker *tracker, double time, const char *name);

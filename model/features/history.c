@@ -15,12 +15,12 @@ static size_t with_slack(size_t kept)
     return kept + kept / 16 + 1;
 }
 
-static bool trace_keep(struct trace *trace, size_t kept)
+static bool trace_keep(struct trace *trace, size_t kept, bool with_values)
 {
     if (kept <= trace->kept)
         return true;
-    double *values = realloc(trace->values, with_slack(kept) * sizeof *values);
-    if (!values)
+    double *values = with_values ? realloc(trace->values, with_slack(kept) * sizeof *values) : NULL;
+    if (with_values && !values)
         return false;
     trace->values = values;
     bool *poor = realloc(trace->poor, with_slack(kept) * sizeof *poor);
@@ -36,11 +36,13 @@ static void trace_append(struct trace *trace, double value, bool poor)
 {
     if (trace->count == trace->capacity) {
         size_t dropped = trace->count - trace->kept;
-        memmove(trace->values, trace->values + dropped, trace->kept * sizeof *trace->values);
+        if (trace->values)
+            memmove(trace->values, trace->values + dropped, trace->kept * sizeof *trace->values);
         memmove(trace->poor, trace->poor + dropped, trace->kept * sizeof *trace->poor);
         trace->count = trace->kept;
     }
-    trace->values[trace->count] = value;
+    if (trace->values)
+        trace->values[trace->count] = value;
     trace->poor[trace->count++] = poor;
 }
 
@@ -138,14 +140,15 @@ bool history_keep(struct history *history, double window_s)
     size_t seconds = (size_t)ceil(window_s);
     for (int i = 0; i < HEART_STREAM_COUNT; i++) {
         struct heart_history *heart = &history->heart[i];
-        if (!trace_keep(&heart->signal, seconds * GRID_RATE_HZ) ||
-            !trace_keep(&heart->rates, seconds / HEART_RATE_PERIOD_S + 1) ||
-            !event_list_keep(&heart->beats, seconds * BEATS_PER_S_MOST, sizeof(struct beat)))
+        size_t beats = i == HEART_HR ? 1 : seconds * BEATS_PER_S_MOST; /* a rate has none */
+        if (!trace_keep(&heart->signal, seconds * GRID_RATE_HZ, i == HEART_PULSE) ||
+            !trace_keep(&heart->rates, seconds / HEART_RATE_PERIOD_S + 1, true) ||
+            !event_list_keep(&heart->beats, beats, sizeof(struct beat)))
             return false;
     }
     return event_list_keep(&history->responses, seconds * RESPONSES_PER_S_MOST,
                            sizeof(struct skin_response)) &&
-           trace_keep(&history->sc, seconds * GRID_RATE_HZ);
+           trace_keep(&history->sc, seconds * GRID_RATE_HZ, true);
 }
 
 static void trace_release(struct trace *trace)

@@ -13,7 +13,7 @@
 
 /* The newest values of an evenly spaced signal, side by side in memory. Starts zeroed. */
 struct trace {
-    double *values;
+    double *values; /* NULL where only `poor` is kept */
     bool *poor;
     size_t count, kept, capacity;
     int64_t next_index;

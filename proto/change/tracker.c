@@ -74,8 +74,7 @@ int rating_apply(struct engine *engine, const json_t *value, struct problem *pro
         return -1;
     if (!rating_measure(&rating, tracker->recent, tracker->recent_count, start, end))
         return problem_set(problem, "there was no good signal in those %g s", end - start);
-    tracker_rate(tracker, &rating);
-    return 0;
+    return tracker_rate(tracker, &rating) ? 0 : problem_set(problem, OUT_OF_MEMORY);
 }
 
 /* NaN unless it is a number within the bound. */
@@ -120,7 +119,8 @@ int history_apply(struct engine *engine, const json_t *value, struct problem *pr
             rating.felt[axis] = number_at(row, affect_names[axis], 1);
         for (int level = 0; level < LEVEL_COUNT; level++)
             rating.level[level] = number_at(row, meter_level_names[level], FLT_MAX);
-        tracker_rate(tracker, &rating);
+        if (!tracker_rate(tracker, &rating))
+            return problem_set(problem, OUT_OF_MEMORY);
     }
     json_array_foreach (json_object_get(value, "reactions"), index, row)
         recall_reaction(tracker, row);

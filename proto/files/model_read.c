@@ -217,8 +217,8 @@ static int read_camera(struct reader *reader)
         reader->object = camera;
         reader->key = name;
         int index = controls_find(&reader->controls, name);
-        const char *near = name_nearest(name, axis_names, AXIS_COUNT);
-        if (index < 0 && near && strcmp(near, name) != 0 && !field_find(camera, near) &&
+        const char *near = index < 0 ? name_nearest(name, axis_names, AXIS_COUNT) : NULL;
+        if (near && strcmp(near, name) != 0 && !field_find(camera, near) &&
             controls_find(&reader->controls, near) >= 0)
             return problem_set(reader->problem,
                                "camera: no input names '%.64s'; did you mean '%s'?", name, near);

@@ -51,10 +51,15 @@ static void put_number(struct cursor *cursor, double value)
     if (value < 0 && millionths)
         put(cursor, "-");
     put_digits(cursor, millionths / MICRO, 1);
-    put(cursor, ".");
-    put_digits(cursor, millionths % MICRO, 6);
-    while (cursor->at[-1] == '0' && cursor->at[-2] != '.')
-        cursor->at--;
+    char *at = cursor->at, *end = at + 2;
+    *at++ = '.';
+    uint32_t fraction = (uint32_t)(millionths % MICRO);
+#pragma GCC unroll 6
+    for (uint32_t place = MICRO / 10; place; place /= 10) {
+        *at++ = (char)('0' + fraction / place % 10);
+        end = at[-1] == '0' ? end : at;
+    }
+    cursor->at = end;
 }
 
 static void put_key(struct cursor *cursor, const char *key)

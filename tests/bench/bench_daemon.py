@@ -6,8 +6,11 @@ With AFFECTD_PEER_BUILD naming another build folder, that daemon runs beside thi
 import contextlib
 import os
 import resource
+import sqlite3
 import subprocess
 import tempfile
+import threading
+import time
 from bisect import bisect_left
 from pathlib import Path
 
@@ -145,6 +148,36 @@ def one_station(folder, seconds=120):
             yield row(name, f"{show(2)}: {ratio:.2f} times", f"{peer}: {show(i)}", target, met)
 
 
+@contextlib.contextmanager
+def watching_commits(daemon, cores):
+    """Gives a list of (clock, time of station 0's newest sample on disk)."""
+    session = "SELECT session FROM sessions WHERE station = 's0'"
+    sql = f"SELECT max(time) FROM samples WHERE session = ({session})"
+    looks, done = [], threading.Event()
+
+    def watch():
+        os.sched_setaffinity(0, cores)
+        with contextlib.closing(sqlite3.connect(daemon.database)) as database:
+            while not done.wait(0.05):
+                looks.append((time.monotonic(), database.execute(sql).fetchall()[0][0]))
+
+    thread = threading.Thread(target=watch)
+    thread.start()
+    try:
+        yield looks
+    finally:
+        done.set()
+        thread.join()
+
+
+def longest_unsaved_s(looks, written, sample_times):
+    """The most that a crash would have lost, of a station whose samples were written so."""
+    clocks, stored = np.array(looks, dtype=float).T
+    saved = np.searchsorted(sample_times, np.nan_to_num(stored, nan=-1), side="right")
+    waiting = saved < len(written)
+    return np.max(clocks[waiting] - written[saved[waiting]])
+
+
 def load_of_many(folder, build, count, spread, seconds):
     """The daemon's two processes share one core. The sensors and the subscriber have the rest."""
     samples = iom_bytes(folder, seconds)
@@ -155,9 +188,10 @@ def load_of_many(folder, build, count, spread, seconds):
         program = ["taskset", "-c", own, build / "affectd"]
         daemon = start_daemon(stack, folder / "daemon", sensors, 0, program)
         elsewhere = ["taskset", "-c", ",".join(others or [own])]
-        writes, reads, (load,) = play(
-            [daemon.process], sensors, samples, [daemon.keys["camera"]], elsewhere, spread
-        )
+        with watching_commits(daemon, map(int, others or [own])) as looks:
+            writes, reads, (load,) = play(
+                [daemon.process], sensors, samples, [daemon.keys["camera"]], elsewhere, spread
+            )
         megabytes = pss_megabytes(daemon.process)
     sent = samples.stat().st_size // SAMPLE_BYTES * count
     lost = sent - daemon.query("SELECT count(*) FROM samples")[0][0]
@@ -165,11 +199,12 @@ def load_of_many(folder, build, count, spread, seconds):
         [latencies_ms(writes, reads, i, stored_times(daemon, i)) for i in range(count)]
     )
     p99, heard = np.percentile(latency, 99), len(latency) / sent
+    unsaved = longest_unsaved_s(looks, notes_of(0, writes)[:, 2], stored_times(daemon, 0))
     text = (
         f"{lost:,} of {sent:,} samples lost, {heard:.1%} heard by a subscriber, "
-        f"{load:.0%} of the core, p99 {p99:.1f} ms, {megabytes:.0f} MB"
+        f"{load:.0%} of the core, p99 {p99:.1f} ms, on disk within {unsaved:.2f} s, {megabytes:.0f} MB"
     )
-    return text, lost == 0 and p99 < 1000 / 32 and heard > 0.99
+    return text, lost == 0 and p99 < 1000 / 32 and heard > 0.99 and unsaved < 1
 
 
 def many_stations(folder, cases=((256, 1), (640, 32), (1024, 32)), seconds=100):
@@ -182,7 +217,7 @@ def many_stations(folder, cases=((256, 1), (640, 32), (1024, 32)), seconds=100):
         peer = f"the other build: {results[1][0]}" if PEER_BUILD else ""
         text, met = results[0]
         name = f"{count:,} stations at 32 Hz on one core, started within {spread / 32:.2g} s"
-        yield row(name, text, peer, "none lost, p99 within 31 ms", met)
+        yield row(name, text, peer, "none lost, p99 within 31 ms, on disk within 1 s", met)
 
 
 def growth(folder):

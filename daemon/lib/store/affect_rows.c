@@ -26,7 +26,9 @@ static void add_feeling(struct session_rows *rows, double time, const struct tra
     const float *value = tracker->feeling.value;
     if (isnan(value[AFFECT_AROUSAL]) && isnan(value[AFFECT_VALENCE]))
         return;
-    struct batch *batch = begin(rows, "INSERT OR IGNORE INTO affect VALUES (?,?,?,?,?)", time);
+    struct batch *batch = rows->batch;
+    batch_begin_series(batch, "INSERT OR IGNORE INTO affect VALUES (?,?,?,?,?)", rows->session,
+                       time);
     batch_numbers(batch, (double[]){value[AFFECT_AROUSAL], value[AFFECT_VALENCE]}, AFFECT_COUNT);
     batch_integer(batch, tracker->proxy);
 }

@@ -9,6 +9,7 @@
 
 enum tag {
     TAG_STATEMENT,
+    TAG_SERIES, /* a statement too */
     TAG_NULL,
     TAG_INTEGER,
     TAG_NUMBER,
@@ -22,6 +23,12 @@ struct item {
         int64_t integer;
         double number;
     };
+};
+
+struct series_row {
+    const char *sql;
+    int64_t session;
+    size_t start, size;
 };
 
 struct prepared {
@@ -50,7 +57,7 @@ static struct item take(const struct batch *batch, size_t *offset)
     if (item.tag == TAG_TEXT) {
         item.text = (const char *)at;
         *offset += strlen(item.text) + 1;
-    } else if (item.tag == TAG_STATEMENT) {
+    } else if (item.tag <= TAG_SERIES) {
         memcpy(&item.text, at, sizeof item.text);
         *offset += sizeof item.text;
     } else if (item.tag != TAG_NULL) {
@@ -62,7 +69,13 @@ static struct item take(const struct batch *batch, size_t *offset)
 
 static bool parameter_follows(const struct batch *batch, size_t offset)
 {
-    return offset < batch->size && batch->bytes[offset] != TAG_STATEMENT;
+    return offset < batch->size && batch->bytes[offset] > TAG_SERIES;
+}
+
+static void skip_parameters(const struct batch *batch, size_t *offset)
+{
+    while (parameter_follows(batch, *offset))
+        take(batch, offset);
 }
 
 void batch_free(struct batch *batch)
@@ -74,6 +87,13 @@ void batch_free(struct batch *batch)
 void batch_begin(struct batch *batch, const char *sql)
 {
     put(batch, TAG_STATEMENT, &sql, sizeof sql);
+}
+
+void batch_begin_series(struct batch *batch, const char *sql, int64_t session, double time)
+{
+    put(batch, TAG_SERIES, &sql, sizeof sql);
+    batch_integer(batch, session);
+    batch_number(batch, time);
 }
 
 void batch_integer(struct batch *batch, int64_t value)
@@ -129,11 +149,51 @@ void batch_append(struct batch *batch, const struct batch *more, bool (*wanted)(
 {
     for (size_t start = 0, end = 0; start < more->size; start = end) {
         const char *sql = take(more, &end).text;
-        while (parameter_follows(more, end))
-            take(more, &end);
-        if (!wanted || wanted(sql))
-            put(batch, TAG_STATEMENT, more->bytes + start + 1, end - start - 1);
+        skip_parameters(more, &end);
+        if (!wanted || (more->bytes[start] == TAG_STATEMENT && wanted(sql)))
+            put(batch, more->bytes[start], more->bytes + start + 1, end - start - 1);
     }
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct series_row *one = left, *other = right;
+    if (one->sql != other->sql)
+        return (uintptr_t)one->sql < (uintptr_t)other->sql ? -1 : 1;
+    if (one->session != other->session)
+        return one->session < other->session ? -1 : 1;
+    return one->start < other->start ? -1 : 1;
+}
+
+static void arrange(struct batch *batch, struct series_row *rows, size_t count, size_t end)
+{
+    size_t start = rows[0].start;
+    uint8_t *sorted = reallocate(NULL, end - start, 1), *at = sorted;
+    qsort(rows, count, sizeof *rows, compare_rows);
+    for (size_t i = 0; i < count; i++)
+        at = mempcpy(at, batch->bytes + rows[i].start, rows[i].size);
+    memcpy(batch->bytes + start, sorted, end - start);
+    free(sorted);
+}
+
+void batch_group(struct batch *batch)
+{
+    struct series_row *rows = NULL;
+    size_t count = 0, capacity = 0;
+    for (size_t start = 0, end = 0; start < batch->size; start = end) {
+        struct item statement = take(batch, &end);
+        int64_t session = statement.tag == TAG_SERIES ? take(batch, &end).integer : 0;
+        skip_parameters(batch, &end);
+        if (statement.tag != TAG_SERIES)
+            continue;
+        rows = reserve(rows, &capacity, count + 1, sizeof *rows);
+        rows[count++] = (struct series_row){statement.text, session, start, end - start};
+        if (end == batch->size || batch->bytes[end] != TAG_SERIES) {
+            arrange(batch, rows, count, end);
+            count = 0;
+        }
+    }
+    free(rows);
 }
 
 json_t *batch_next_as_json(const struct batch *batch, size_t *offset)

@@ -17,6 +17,9 @@ void batch_free(struct batch *batch);
 
 /* Begins a statement; the parameters that follow are its own. `sql` must outlive the batch. */
 void batch_begin(struct batch *batch, const char *sql);
+/* The same for a row of a series, whose first two parameters these are. Nothing may depend on its
+ * order among the rows of other tables or sessions. */
+void batch_begin_series(struct batch *batch, const char *sql, int64_t session, double time);
 void batch_integer(struct batch *batch, int64_t value);
 /* NaN is NULL. */
 void batch_numbers(struct batch *batch, const double *values, size_t count);
@@ -28,6 +31,10 @@ void batch_add(struct batch *batch, const char *sql, json_t *parameters);
 
 /* Copies those statements for which `wanted` holds, or all if it is NULL. */
 void batch_append(struct batch *batch, const struct batch *more, bool (*wanted)(const char *sql));
+
+/* Brings together the rows of each series, between the other statements. SQLite then finds the
+ * pages that it needs in the processor's cache, however many stations are recorded. */
+void batch_group(struct batch *batch);
 
 /* The statement at `*offset` as [SQL, [PARAMETER, ...]], or NULL at the end. Advances. */
 json_t *batch_next_as_json(const struct batch *batch, size_t *offset);

@@ -69,9 +69,10 @@ static bool is_statement_at_fault(int status)
            status == SQLITE_TOOBIG || status == SQLITE_RANGE;
 }
 
-static int run_batch(struct recorder *recorder, const struct batch *batch)
+static int run_batch(struct recorder *recorder, struct batch *batch)
 {
     sqlite3 *database = recorder->live.claim.database;
+    batch_group(batch);
     for (size_t offset = 0; offset < batch->size;) {
         int status = batch_run(recorder->live.runner, batch, &offset);
         if (status == SQLITE_OK)

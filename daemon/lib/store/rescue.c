@@ -31,7 +31,7 @@ static const char *const spared_tables[] = {
  * cache, and the log must hold several commits, or each page is written twice for every one. */
 void live_expect(struct live_database *live, size_t station_count)
 {
-    size_t cache_pages = 500 + 24 * station_count, log_pages = 1000 + 32 * station_count;
+    size_t cache_pages = 500 + 10 * station_count, log_pages = 1000 + 32 * station_count;
     char *sql = text_format("PRAGMA cache_size = %zu; PRAGMA wal_autocheckpoint = %zu;"
                             " PRAGMA journal_size_limit = %zu",
                             cache_pages, log_pages, 2 * log_pages * PAGE_BYTES);

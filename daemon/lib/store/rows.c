@@ -47,6 +47,12 @@ static struct batch *begin(struct session_rows *rows, const char *sql, double ti
     return rows->batch;
 }
 
+static struct batch *begin_series(struct session_rows *rows, const char *sql, double time)
+{
+    batch_begin_series(rows->batch, sql, rows->session, time);
+    return rows->batch;
+}
+
 int64_t rows_next_session(sqlite3 *database, struct problem *problem)
 {
     json_t *found = database_query(
@@ -113,7 +119,7 @@ void rows_add_sample(struct session_rows *rows, const struct sample *sample, dou
     rows->last_sample_unstored = sample_is_empty(sample) && !any_finite(raw, WAVEFORM_COUNT);
     if (any_finite(sample->value, WAVEFORM_COUNT) || any_finite(raw, WAVEFORM_COUNT)) {
         struct batch *batch =
-            begin(rows, "INSERT INTO samples VALUES (?,?,?,?,?,?,?,?,?,?,?)", sample->time);
+            begin_series(rows, "INSERT INTO samples VALUES (?,?,?,?,?,?,?,?,?,?,?)", sample->time);
         batch_numbers(batch, sample->value, WAVEFORM_COUNT);
         batch_number(batch, arrival);
         if (raw)
@@ -122,7 +128,7 @@ void rows_add_sample(struct session_rows *rows, const struct sample *sample, dou
     double heart[] = {sample->value[CHANNEL_RR], sample->value[CHANNEL_HR]};
     if (any_finite(heart, COUNT_OF(heart))) {
         struct batch *batch =
-            begin(rows, "INSERT INTO heart_samples VALUES (?,?,?,?,?,?)", sample->time);
+            begin_series(rows, "INSERT INTO heart_samples VALUES (?,?,?,?,?,?)", sample->time);
         batch_integer(batch, rows->sample_number);
         batch_numbers(batch, heart, COUNT_OF(heart));
         batch_number(batch, arrival);
@@ -144,13 +150,13 @@ static void add_named(struct session_rows *rows, const char *sql, double time, c
 {
     if (!isfinite(value))
         return;
-    batch_text(begin(rows, sql, time), name);
+    batch_text(begin_series(rows, sql, time), name);
     batch_number(rows->batch, value);
 }
 
 static void add_features(struct session_rows *rows, double time, const struct feature_set *features)
 {
-    struct batch *batch = begin(rows, insert_features, time);
+    struct batch *batch = begin_series(rows, insert_features, time);
     batch_numbers(batch, (double[]){features->window_s, features->filled_s}, 2);
     batch_number(batch, features->good_share);
     batch_numbers(batch, features->value, PAPER_FEATURE_COUNT);
@@ -164,13 +170,14 @@ static void add_features(struct session_rows *rows, double time, const struct fe
 static void add_second(struct session_rows *rows, const struct update *update)
 {
     const struct quality *quality = &update->body->quality;
-    struct batch *batch = begin(rows, "INSERT INTO quality VALUES (?,?,?,?,?,?)", update->time);
+    struct batch *batch =
+        begin_series(rows, "INSERT INTO quality VALUES (?,?,?,?,?,?)", update->time);
     batch_number(batch, quality->score);
     batch_text(batch, signal_state_name(quality->bvp));
     batch_text(batch, signal_state_name(quality->sc));
     batch_number(batch, update->body->heart_rate_bpm);
     if (quality->rr != SIGNAL_ABSENT || quality->hr != SIGNAL_ABSENT) {
-        begin(rows, "INSERT INTO heart_quality VALUES (?,?,?,?)", update->time);
+        begin_series(rows, "INSERT INTO heart_quality VALUES (?,?,?,?)", update->time);
         batch_text(batch, signal_state_name(quality->rr));
         batch_text(batch, signal_state_name(quality->hr));
     }
@@ -179,7 +186,7 @@ static void add_second(struct session_rows *rows, const struct update *update)
 
     for (size_t i = 0; i < update->estimate_count; i++) {
         const struct estimate *estimate = &update->estimates[i];
-        begin(rows, "INSERT INTO estimates VALUES (?,?,?,?,?,?,?)", update->time);
+        begin_series(rows, "INSERT INTO estimates VALUES (?,?,?,?,?,?,?)", update->time);
         batch_text(batch, estimate->state);
         batch_number(batch, estimate->value);
         batch_numbers(batch, (double[]){estimate->body_part, estimate->camera_part}, 2);
@@ -189,27 +196,27 @@ static void add_second(struct session_rows *rows, const struct update *update)
 
 /* Ends a statement with the camera's columns, and gives each other control a row by `other_sql`. */
 static void put_controls(struct session_rows *rows, const char *other_sql, double time,
-                         const json_t *controls)
+                         const struct camera *camera, const double *values)
 {
-    json_t *others = json_copy((json_t *)controls), *value;
+    const char *const *names = camera->names;
     for (size_t i = 0; i < COUNT_OF(camera_columns); i++) {
-        batch_number(rows->batch, json_measure_value(json_object_get(others, camera_columns[i])));
-        json_object_del(others, camera_columns[i]);
+        int index = name_find(camera_columns[i], names, camera->count);
+        batch_number(rows->batch, index < 0 ? NAN : values[index]);
     }
-    const char *name;
-    json_object_foreach (others, name, value)
-        add_named(rows, other_sql, time, name, json_measure_value(value));
-    json_decref(others);
+    for (size_t i = 0; i < camera->count; i++)
+        if (name_find(names[i], camera_columns, COUNT_OF(camera_columns)) < 0)
+            add_named(rows, other_sql, time, names[i], values[i]);
 }
 
 static void add_camera(struct session_rows *rows, const struct update *update)
 {
-    struct batch *batch = begin(rows, "INSERT INTO camera VALUES (?,?,?,?,?,?,?)", update->time);
+    const struct camera *camera = &update->camera;
+    struct batch *batch =
+        begin_series(rows, "INSERT INTO camera VALUES (?,?,?,?,?,?,?)", update->time);
     batch_text(batch, camera_state_names[update->state]);
     batch_text(batch, update->reason);
-    json_t *controls = camera_to_json(&update->camera, update->camera.value);
-    put_controls(rows, "INSERT INTO other_controls VALUES (?,?,?,?)", update->time, controls);
-    json_decref(controls);
+    put_controls(rows, "INSERT INTO other_controls VALUES (?,?,?,?)", update->time, camera,
+                 camera->value);
     rows->camera_state = update->state;
     rows->camera_due_time = (floor(update->time * CAMERA_RATE_HZ) + 1) / CAMERA_RATE_HZ;
 }
@@ -247,7 +254,7 @@ void rows_add_update(struct session_rows *rows, const struct update *update,
         const struct beat *beat = &update->body->beats[i];
         if (beat->doubtful)
             continue;
-        struct batch *batch = begin(rows, "INSERT INTO beats VALUES (?,?,?,?)", beat->time);
+        struct batch *batch = begin_series(rows, "INSERT INTO beats VALUES (?,?,?,?)", beat->time);
         batch_numbers(batch, (double[]){beat->interval_s, beat->amplitude}, 2);
     }
     if (update->body->new_second)
@@ -284,11 +291,12 @@ void rows_add_event(struct session_rows *rows, double time, const char *name, do
     batch_text(batch, origin);
 }
 
-void rows_add_shown(struct session_rows *rows, double time, const json_t *controls)
+void rows_add_shown(struct session_rows *rows, double time, const struct camera *camera,
+                    const double *values)
 {
-    begin(rows, "INSERT OR REPLACE INTO shown_camera VALUES (?,?,?,?,?)", time);
-    put_controls(rows, "INSERT OR REPLACE INTO other_shown_controls VALUES (?,?,?,?)", time,
-                 controls);
+    begin_series(rows, "INSERT OR REPLACE INTO shown_camera VALUES (?,?,?,?,?)", time);
+    put_controls(rows, "INSERT OR REPLACE INTO other_shown_controls VALUES (?,?,?,?)", time, camera,
+                 values);
 }
 
 void rows_start_trial(struct session_rows *rows, int64_t trial, double time, const char *name,

@@ -55,8 +55,9 @@ void rows_add_change(struct session_rows *rows, double time, const char *kind, c
 /* `value` may be NaN and `data` NULL. */
 void rows_add_event(struct session_rows *rows, double time, const char *name, double value,
                     const json_t *data, const char *origin);
-/* `controls` is an object of numbers by name. */
-void rows_add_shown(struct session_rows *rows, double time, const json_t *controls);
+/* `values` has one for each of the camera's controls, or NaN. */
+void rows_add_shown(struct session_rows *rows, double time, const struct camera *camera,
+                    const double *values);
 
 void rows_start_trial(struct session_rows *rows, int64_t trial, double time, const char *name,
                       const char *condition, const json_t *data);
