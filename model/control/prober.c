@@ -26,7 +26,7 @@
 #define TRUSTED_FROM 1.5
 #define TRUSTED_UNTIL 1.0
 /* Probes shrink from when an effect, or the least that matters, is this many SDs. */
-#define SURE_FROM 2.0
+#define SURE_FROM 1.7
 #define EFFECT_THAT_MATTERS 0.2
 
 void prober_seed(struct prober *prober, uint64_t seed)
@@ -174,6 +174,21 @@ static void weigh_lags(const struct prober *prober, double shares[LAG_COUNT])
         shares[lag] /= total;
 }
 
+/* Where the lags disagree, that is doubt too. */
+static struct belief belief_over_lags(const struct learned_control *item,
+                                      const double shares[LAG_COUNT])
+{
+    double effect = 0, variance = 0;
+    for (int lag = 0; lag < LAG_COUNT; lag++)
+        effect += shares[lag] * item->by_lag[lag].belief.effect;
+    for (int lag = 0; lag < LAG_COUNT; lag++) {
+        const struct belief *belief = &item->by_lag[lag].belief;
+        double apart = belief->effect - effect;
+        variance += shares[lag] * (belief->sd * belief->sd + apart * apart);
+    }
+    return (struct belief){effect, sqrt(variance)};
+}
+
 static void learn(struct prober *prober, double change, double moves[LAG_COUNT][CONTROLS_MOST])
 {
     double surprises[LAG_COUNT], shares[LAG_COUNT], surprise = 0;
@@ -191,30 +206,37 @@ static void learn(struct prober *prober, double change, double moves[LAG_COUNT][
 
     for (size_t i = 0; i < prober->controls.count; i++) {
         struct learned_control *item = &prober->items[i];
-        item->belief = (struct belief){0};
-        for (int lag = 0; lag < LAG_COUNT; lag++) {
-            item->belief.effect += shares[lag] * item->by_lag[lag].belief.effect;
-            item->belief.sd += shares[lag] * item->by_lag[lag].belief.sd;
-        }
+        item->belief = belief_over_lags(item, shares);
         choose_direction(item, prober->controls.items[i].tension);
     }
 }
 
+/* Returns the change from the last period's mean, less the share `foreseen` of the change before.
+ */
+static double end_period(struct period_mean *mean, double steps, bool has_last, double foreseen)
+{
+    double value = mean->sum / steps, change = has_last ? value - mean->last : 0;
+    double news = change - foreseen * mean->last_change;
+    *mean = (struct period_mean){0, value, change};
+    return news;
+}
+
+/* A watch's heart rate is so smooth that most of a change follows from the last. Only the rest can
+ * tell of a probe. */
 static void end_mean(struct prober *prober, double steps, bool has_last)
 {
-    double moves[LAG_COUNT][CONTROLS_MOST], body_mean = prober->body_sum / steps;
-    for (size_t i = 0; i < prober->controls.count; i++) {
-        for (int lag = 0; lag < LAG_COUNT; lag++) {
-            struct lagged_probes *seen = &prober->items[i].by_lag[lag];
-            moves[lag][i] = seen->sum / steps - seen->last_mean;
-            seen->last_mean = seen->sum / steps;
-            seen->sum = 0;
-        }
-    }
-    if (has_last)
-        learn(prober, body_mean - prober->last_body_mean, moves);
-    prober->last_body_mean = body_mean;
-    prober->body_sum = 0;
+    double foreseen = fmax(prober->smoothness, 0), before = prober->body.last_change;
+    double moves[LAG_COUNT][CONTROLS_MOST];
+    double change = end_period(&prober->body, steps, has_last, foreseen);
+    for (size_t i = 0; i < prober->controls.count; i++)
+        for (int lag = 0; lag < LAG_COUNT; lag++)
+            moves[lag][i] =
+                end_period(&prober->items[i].by_lag[lag].mean, steps, has_last, foreseen);
+    if (!has_last)
+        return;
+    learn(prober, change, moves);
+    double agreement = before * prober->body.last_change > 0 ? 1 : -1;
+    prober->smoothness += (agreement - prober->smoothness) / NOISE_MEMORY;
 }
 
 static double approach(double from, double to, double most)
@@ -234,7 +256,7 @@ static void follow_probes(struct prober *prober, const struct bounds *bounds, co
         item->offset =
             clamp(steered[i], min + item->room, max - item->room) - steered[i] + item->move;
         for (int lag = 0; prober->steps && lag < LAG_COUNT; lag++)
-            item->by_lag[lag].sum += lag_step(&item->by_lag[lag].lag, lag, item->move, STEP_S);
+            item->by_lag[lag].mean.sum += lag_step(&item->by_lag[lag].lag, lag, item->move, STEP_S);
     }
 }
 
@@ -250,7 +272,7 @@ void prober_step(struct prober *prober, double body_part, double size, const str
     if (!prober->steps)
         return;
     long steps = (long)MEAN_S * GRID_RATE_HZ;
-    prober->body_sum += body_part;
+    prober->body.sum += body_part;
     if (prober->steps % steps == 0)
         end_mean(prober, (double)steps, prober->steps > steps);
 }
@@ -268,7 +290,7 @@ void prober_pause(struct prober *prober, bool cut)
     }
     prober->drew = false;
     prober->steps = 0;
-    prober->body_sum = 0;
+    prober->body.sum = 0;
 }
 
 void prober_weigh(const struct prober *prober, const struct bounds *bounds,

@@ -24,11 +24,15 @@ struct control_beliefs {
     size_t count;
 };
 
+struct period_mean {
+    double sum, last, last_change;
+};
+
 /* The probes as they would show at one lag, and the effect if that lag is the player's. */
 struct lagged_probes {
     struct belief belief;
     struct lag lag;
-    double sum, last_mean;
+    struct period_mean mean;
 };
 
 struct learned_control {
@@ -48,7 +52,8 @@ struct prober {
     bool drew; /* in the newest step */
     struct random random;
     long steps; /* since probing last began */
-    double body_sum, last_body_mean;
+    struct period_mean body;
+    double smoothness; /* from -1 to 1: how often its change has the sign of the one before */
     double noise, noise_count; /* the usual size of a change that no probe explains */
     /* Surprises in units of the noise: a fading sum of them, and the mean squares of each. */
     double run, run_square, surprise_square;

@@ -202,7 +202,8 @@ def load_of_many(folder, build, count, spread, seconds):
     unsaved = longest_unsaved_s(looks, notes_of(0, writes)[:, 2], stored_times(daemon, 0))
     text = (
         f"{lost:,} of {sent:,} samples lost, {heard:.1%} heard by a subscriber, "
-        f"{load:.0%} of the core, p99 {p99:.1f} ms, on disk within {unsaved:.2f} s, {megabytes:.0f} MB"
+        f"{load:.0%} of the core, p99 {p99:.1f} ms, "
+        f"on disk within {unsaved:.2f} s, {megabytes:.0f} MB"
     )
     return text, lost == 0 and p99 < 1000 / 32 and heard > 0.99 and unsaved < 1
 
