@@ -47,6 +47,7 @@ def test_three_planted_beats_a_minute_are_found_in_real_heart_rates(tmp_path):
 def test_nothing_planted_is_seldom_a_finding(tmp_path):
     got = planted.figures(tmp_path, planted.matches(), 0, range(20))
     assert got["studies with p < 0.05"] <= 0.15 and got["intervals that hold 0"] >= 0.85
+    assert got["players beyond 2 SD"] <= 0.1
 
 
 def test_effects_tells_the_control_that_works_from_the_one_that_does_not(playtest, tmp_path):

@@ -46,6 +46,13 @@ static inline int method_test_folds(const struct method *method)
     return method->test_folds ? method->test_folds : method->folds;
 }
 
+/* How often participants are dealt into those folds. Where pairs share trials, the luck of one deal
+ * is worth points of accuracy. Evolution takes too long to repeat. */
+static inline int method_deals(const struct method *method)
+{
+    return method->test_folds && method->learner == LEARNER_LOGISTIC ? 5 : 1;
+}
+
 /* One fit to the training pairs. `weights` holds a first guess, or zeros. An input that never
  * differs within those pairs gets no weight. */
 void learner_fit(const struct method *method, const struct design_matrix *design_matrix,

@@ -33,7 +33,7 @@ size_t bootstrap_count(const struct method *method)
 
 double training_searches(const struct method *method, size_t permutations)
 {
-    return 2 + method_test_folds(method) * (1.0 + permutations);
+    return 2 + method_test_folds(method) * (method_deals(method) + (double)permutations);
 }
 
 struct bootstrap {
@@ -117,13 +117,26 @@ static void judge_steering(struct training *training, const struct preferences *
     }
 }
 
+/* The mean over the deals, each of which takes the next seed. */
+static double *mean_credits(const struct preferences *data, const struct method *method,
+                            struct effort effort)
+{
+    double *means = allocate(data->pair_count, sizeof *means);
+    for (int deal = 1; deal <= method_deals(method); deal++, effort.seed++) {
+        double *credits = nested_credits(data, method, &effort);
+        for (size_t i = 0; i < data->pair_count; i++)
+            means[i] += (credits[i] - means[i]) / deal;
+        free(credits);
+    }
+    return means;
+}
+
 static void compare_with_camera(struct training *training, const struct preferences *data,
                                 const struct method *method, const struct effort *effort,
                                 const double *credits)
 {
     struct preferences camera = preferences_of_camera(data);
-    struct effort uncounted = {effort->seed, effort->threads};
-    double *gains = nested_credits(&camera, method, &uncounted);
+    double *gains = mean_credits(&camera, method, (struct effort){effort->seed, effort->threads});
     training->camera_accuracy = groups_share(data, gains);
     for (size_t i = 0; i < data->pair_count; i++)
         gains[i] = credits[i] - gains[i];
@@ -136,7 +149,7 @@ static void measure_accuracy(struct training *training, const struct preferences
                              const struct method *method, const struct effort *effort,
                              size_t permutations)
 {
-    double *credits = nested_credits(data, method, effort);
+    double *credits = mean_credits(data, method, *effort);
     training->accuracy = groups_share(data, credits);
     training->camera_accuracy = training->gain_over_camera = (struct interval){NAN, NAN, NAN};
     if (data->camera_count && data->candidate_count > data->camera_count)

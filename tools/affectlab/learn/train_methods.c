@@ -134,6 +134,9 @@ void train_methods(struct report *report, const struct plan *plan, const struct 
             "half. Its interval is Wilson's, widened for the likeness of one participant's pairs. ",
             method_test_folds(&plan->method),
             lone ? " (or, where there was only one, of pairs that share no trial)" : "");
+    if (method_deals(&plan->method) > 1)
+        fprintf(text, "It is the mean over %d random divisions into folds. ",
+                method_deals(&plan->method));
     if (plan->permutations)
         describe_permutations(text, plan, outcomes, count);
     fprintf(text,
