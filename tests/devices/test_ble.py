@@ -236,9 +236,12 @@ def test_rmssd_is_the_ecgs(tmp_path, bluetooth, record_property):
         of_station = f"JOIN sessions USING (session) WHERE station = 's{n}' ORDER BY time"
         ours = np.array(daemon.query(f"SELECT interval FROM beats {of_station}"), float)[:, 0]
         ours = ours[int(np.isnan(ours[0])) :]  # a beat that only opens the first interval
-        ecg = rmssd(bluetooth.report(strap)["sent"][: len(ours)])
-        errors.append(rmssd(ours) / ecg - 1)
-        # A packet rounds to 1/1024 s, which alone moves an RMSSD under 10 ms by over 2%.
-        assert rmssd(ours) == pytest.approx(ecg, rel=0.02, abs=0.25 / 1024)
+        sent = np.array(bluetooth.report(strap)["sent"][: len(ours)])
+        ecg, packets = rmssd(sent), rmssd(np.round(sent * 1024) / 1024)
+        errors.append((rmssd(ours) / ecg - 1, packets / ecg - 1))
+        assert rmssd(ours) == pytest.approx(packets, rel=0.001)
+        # An ECG timed in steps of 8 ms loses 2.3% of each step to a packet's 1/1024 s.
+        if packets == pytest.approx(ecg, rel=0.02):
+            assert rmssd(ours) == pytest.approx(ecg, rel=0.02)
     record_property("errors", np.round(errors, 4).tolist())
     assert len(errors) >= 3

@@ -18,6 +18,7 @@ from signals.waves import lab
 from support.programs import shared_data
 
 SAME_PEAK_S = 1.5
+CLEAR_US = 0.05  # the usual least amplitude on a noisy device
 LARGE = 0.1  # of a recording's largest: NeuroKit2 reports no smaller ones
 
 
@@ -28,11 +29,14 @@ def peer(job: str, paths: list[Path]) -> Any:
 
 def compare_skin(name: str, paths: list[Path]) -> None:
     theirs_found, ours_found, sizes, delays, windows = [], [], [], [], []
+    clear_found, counts = [], []
     for path, theirs in zip(paths, peer("skin", paths), strict=True):
         ours, peaks = lab("responses", path), np.array(theirs["peak"])
         amplitudes = np.array(theirs["amplitude"])
         near = np.abs(ours.peak.to_numpy()[:, None] - peaks) <= SAME_PEAK_S
         theirs_found += list(near.any(0))
+        clear_found += list(near.any(0)[amplitudes >= CLEAR_US])
+        least = max(CLEAR_US, LARGE * ours.amplitude.max())
         ours_found += list(near.any(1)[ours.amplitude >= LARGE * ours.amplitude.max()])
         sizes += [(ours.amplitude[i], amplitudes[j]) for i, j in np.argwhere(near) if amplitudes[j]]
         delays += list(ours.reported - ours.peak)
@@ -41,6 +45,8 @@ def compare_skin(name: str, paths: list[Path]) -> None:
             mean = amplitudes[inside].mean() if inside.any() else np.nan
             windows.append([row.sc_tonic, theirs["tonic"][i], row.scr_rate, inside.sum() / 1.5])
             windows[-1] += [row.scr_amplitude, mean]
+            own = ours.amplitude[ours.peak.between(row.time - 90, row.time)]
+            counts.append([np.sum(own >= least), np.sum(amplitudes[inside] >= CLEAR_US)])
     pairs, table = np.array(sizes), np.array(windows)
     print(
         f"{name}: we find {np.mean(theirs_found):.0%} of its {len(theirs_found)} responses, and it"
@@ -48,6 +54,10 @@ def compare_skin(name: str, paths: list[Path]) -> None:
         f" r = {np.corrcoef(pairs.T)[0, 1]:.2f}, median ratio"
         f" {np.median(pairs[:, 0] / pairs[:, 1]):.2f}. Reported {max(delays):.2f} s after the peak"
         " at the latest."
+    )
+    print(
+        f"  Of its {len(clear_found)} of {CLEAR_US} µS or more we find {np.mean(clear_found):.0%}."
+        f" Counts by both programs' least sizes: rank correlation {spearmanr(counts)[0]:.2f}"
     )
     for i, feature in enumerate(["sc_tonic", "scr_rate", "scr_amplitude"]):
         report(feature, *table[:, 2 * i : 2 * i + 2].T)
