@@ -3,7 +3,6 @@
 #include <csv.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <float.h>
 #include <fnmatch.h>
 #include <math.h>
 #include <stdarg.h>
@@ -11,29 +10,18 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <zlib.h>
 
 #include "model/base/memory.h"
 #include "model/base/names.h"
 #include "proto/files/output.h"
-#include "proto/json/file.h"
 
-#define NUMBER_MOST_BYTES 400 /* the largest double, written without an exponent */
 #define SEPARATORS ",;\t"
 
 struct table {
     char *path;
-    gzFile file;
+    struct lines lines;
     struct csv_parser parser;
     const char *bare_separators;
-
-    char *line; /* ends with a line feed, whatever the file had */
-    size_t line_length, line_capacity, lines_read;
-    size_t unended_line; /* the last, if the file ends within it; else 0 */
-    bool after_return;
-
-    char *first_lines[TABLE_TITLE_MOST_LINES + 1]; /* to go back to once the header is known */
-    size_t first_line_count;
 
     char *text; /* the row's cells, each with its NUL */
     size_t text_length, text_capacity;
@@ -44,22 +32,13 @@ struct table {
     char **names;
     int column_count;
     size_t header_line;
-
-    char decimal_mark; /* 0 until a number has shown it */
-    size_t decimal_mark_line;
-    bool decimal_mark_proven; /* by a number in which it cannot be grouping thousands */
+    struct decimal_mark decimal;
 };
 
 bool text_matches(const char *text, const char *pattern)
 {
     return strnlen(text, TABLE_MATCHED_MOST_BYTES + 1) <= TABLE_MATCHED_MOST_BYTES &&
            fnmatch(pattern, text, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
-}
-
-bool text_is_missing(const char *text)
-{
-    static const char *const missing[] = {"", "na", "n/a", "#n/a", "nan", "-nan", "null"};
-    return name_find(text, missing, COUNT_OF(missing)) >= 0;
 }
 
 int table_fail(const struct table *table, struct problem *problem, const char *format, ...)
@@ -72,74 +51,10 @@ int table_fail(const struct table *table, struct problem *problem, const char *f
     return problem_set(problem, "%s:%zu: %s", table->path, table->row_line, cause);
 }
 
-static int fail_long_row(const struct table *table, struct problem *problem)
-{
-    return table_fail(table, problem, "a row is over the limit of %d bytes; is a quote left open?",
-                      TABLE_ROW_MOST_BYTES);
-}
-
-static int read_byte(struct table *table)
-{
-    int byte = gzgetc(table->file);
-    if (byte != '\0' || table->lines_read == 0)
-        return byte;
-    /* A power cut can leave zeros at the end of a file. */
-    while (byte == '\0')
-        byte = gzgetc(table->file);
-    return byte == EOF ? EOF : '\0';
-}
-
-static int check_end(const struct table *table, struct problem *problem)
-{
-    int error;
-    gzerror(table->file, &error);
-    if (error == Z_OK)
-        return 0;
-    return problem_set(problem, "%s: %s", table->path,
-                       error == Z_ERRNO ? strerror(errno) : "the compressed data is damaged");
-}
-
-/* Not getline, which has no limit and does not end a line at a bare CR. 1, 0 at the end, or -1. */
 static int read_line(struct table *table, struct problem *problem)
 {
-    if (table->lines_read < table->first_line_count) {
-        const char *line = table->first_lines[table->lines_read++];
-        table->line_length = strlen(line);
-        memcpy(table->line, line, table->line_length + 1);
-        return 1;
-    }
-    size_t length = 0;
-    int byte = read_byte(table);
-    if (byte == '\n' && table->after_return)
-        byte = read_byte(table);
-    for (;; byte = read_byte(table)) {
-        if (length + 2 > table->line_capacity) {
-            if (length >= TABLE_ROW_MOST_BYTES - 2)
-                return fail_long_row(table, problem);
-            table->line = reserve(table->line, &table->line_capacity, length + 2, 1);
-        }
-        if (byte == EOF || byte == '\n' || byte == '\r')
-            break;
-        if (byte == '\0')
-            return table_fail(table, problem, "not UTF-8 text; save the file as 'CSV UTF-8'");
-        table->line[length++] = (char)byte;
-    }
-    if (byte == EOF && check_end(table, problem) != 0)
-        return -1;
-    if (byte == EOF && length == 0)
-        return 0;
-    table->after_return = byte == '\r';
-    table->line[length++] = '\n';
-    table->line[length] = '\0';
-    if (table->lines_read++ == 0) {
-        const char *start = skip_byte_order_mark(table->line);
-        length -= (size_t)(start - table->line);
-        memmove(table->line, start, length + 1);
-    }
-    if (byte == EOF)
-        table->unended_line = table->lines_read;
-    table->line_length = length;
-    return 1;
+    int status = lines_next(&table->lines, problem);
+    return status < 0 ? table_fail(table, problem, "%s", problem->text) : status;
 }
 
 static void take_cell(void *bytes, size_t size, void *context)
@@ -179,7 +94,7 @@ static void clear_row(struct table *table)
 
 static void parse_line(struct table *table)
 {
-    csv_parse(&table->parser, table->line, table->line_length, take_cell, end_row, table);
+    csv_parse(&table->parser, table->lines.text, table->lines.length, take_cell, end_row, table);
 }
 
 static char first_separator(const char *line, const char *separators)
@@ -197,22 +112,23 @@ static char first_separator(const char *line, const char *separators)
 static int read_row(struct table *table, struct problem *problem)
 {
     clear_row(table);
-    table->row_line = table->lines_read + 1;
+    table->row_line = table->lines.count + 1;
     for (size_t size = 0; !table->row_ended;) {
         int status = read_line(table, problem);
         if (status == 0 && size > 0)
             return table_fail(table, problem, "a quote is never closed");
         if (status <= 0)
             return status;
-        if (size == 0 && table->bare_separators && strncmp(table->line, "# ", 2) == 0) {
-            take_cell(table->line, table->line_length - 1, table);
+        if (size == 0 && table->bare_separators && strncmp(table->lines.text, "# ", 2) == 0) {
+            take_cell(table->lines.text, table->lines.length - 1, table);
             return 1;
         }
         if (size == 0 && table->bare_separators)
-            csv_set_delim(&table->parser, first_separator(table->line, table->bare_separators));
-        size += table->line_length;
-        if (size > TABLE_ROW_MOST_BYTES)
-            return fail_long_row(table, problem);
+            csv_set_delim(&table->parser,
+                          first_separator(table->lines.text, table->bare_separators));
+        size += table->lines.length;
+        if (size > TABLE_ROW_MOST_BYTES && lines_fail_long(problem))
+            return table_fail(table, problem, "%s", problem->text);
         parse_line(table);
     }
     return 1;
@@ -224,13 +140,13 @@ int table_next(struct table *table, struct problem *problem)
     do
         status = read_row(table, problem);
     while (status > 0 && table->filled_count == 0);
-    if (status == 0 && table->decimal_mark == '.' && !table->decimal_mark_proven &&
+    if (status == 0 && table->decimal.mark == '.' && !table->decimal.proven &&
         csv_get_delim(&table->parser) == ';')
         return problem_set(problem,
                            "%s:%zu: with semicolons, each point in this file could be a decimal "
                            "mark or a thousands separator; save it with decimal commas, or with "
                            "commas between cells, and with no thousands separators",
-                           table->path, table->decimal_mark_line);
+                           table->path, table->decimal.line);
     if (status > 0 && table->names && table_cell_count(table) > table->column_count)
         return table_fail(table, problem,
                           "%zu cells, but the header has %d; is there a decimal comma, or text "
@@ -315,14 +231,13 @@ static int search_lines(struct table *table, const char *separators, struct sear
                         struct problem *problem)
 {
     search->header = search->data = (struct judged_line){LINE_OTHER};
-    table->lines_read = 0;
-    while (table->lines_read <= TABLE_TITLE_MOST_LINES && search->header.kind != LINE_HEADER) {
-        table->row_line = table->lines_read + 1;
+    table->lines.count = 0;
+    while (table->lines.count <= TABLE_TITLE_MOST_LINES && search->header.kind != LINE_HEADER) {
+        table->row_line = table->lines.count + 1;
         int status = read_line(table, problem);
         if (status <= 0)
             return status;
-        if (table->lines_read > table->first_line_count)
-            table->first_lines[table->first_line_count++] = text_copy(table->line);
+        lines_keep(&table->lines);
         struct judged_line line = judge_line(table, separators, search);
         if (line.kind == LINE_DATA && !search->data.kind)
             search->data = line;
@@ -337,13 +252,13 @@ static int search_lines(struct table *table, const char *separators, struct sear
 static int fail_no_header(struct table *table, const char *wanted, struct problem *problem)
 {
     size_t line = 0;
-    while (line < table->first_line_count && table->first_lines[line][0] == '\n')
+    while (line < table->lines.kept_count && table->lines.kept[line][0] == '\n')
         line++;
-    if (line == table->first_line_count)
+    if (line == table->lines.kept_count)
         return problem_set(problem, "%s: the file is empty", table->path);
     char first[81];
-    snprintf(first, sizeof first, "%.*s", (int)strlen(table->first_lines[line]) - 1,
-             table->first_lines[line]);
+    snprintf(first, sizeof first, "%.*s", (int)strlen(table->lines.kept[line]) - 1,
+             table->lines.kept[line]);
     for (char *at = first; *at; at++)
         if ((unsigned char)*at < ' ' || (unsigned char)*at > '~')
             *at = *at == '\t' ? ' ' : '?';
@@ -375,10 +290,10 @@ static int find_header(struct table *table, struct search *search, const char *k
     if (!line->kind)
         return fail_no_header(table, key, problem);
     table->row_line = line->number;
-    table->lines_read = line->number - 1;
+    table->lines.count = line->number - 1;
     read_line(table, problem);
     split_line(table, line->separator);
-    table->lines_read -= !named;
+    table->lines.count -= !named;
     return keep_header(table, named, problem);
 }
 
@@ -386,7 +301,7 @@ struct table *table_adopt(int descriptor, const char *name, const char *separato
 {
     struct table *table = allocate(1, sizeof *table);
     table->path = text_copy(name);
-    table->file = required(gzdopen(descriptor, "rb"));
+    table->lines = lines_open(descriptor);
     table->bare_separators = separators;
     csv_init(&table->parser, CSV_REPALL_NL);
     csv_set_blk_size(&table->parser, 4096);
@@ -440,13 +355,10 @@ void table_close(struct table *table)
     for (int i = 0; i < table->column_count; i++)
         free(table->names[i]);
     csv_free(&table->parser);
-    for (size_t i = 0; i < table->first_line_count; i++)
-        free(table->first_lines[i]);
-    gzclose(table->file);
+    lines_close(&table->lines);
     free(table->names);
     free(table->starts);
     free(table->text);
-    free(table->line);
     free(table->path);
     free(table);
 }
@@ -482,7 +394,7 @@ size_t table_line(const struct table *table)
 
 bool table_row_is_unended(const struct table *table)
 {
-    return table->unended_line && table->lines_read == table->unended_line;
+    return table->lines.unended && table->lines.count == table->lines.unended;
 }
 
 int table_cell_count(const struct table *table)
@@ -519,86 +431,12 @@ const char *table_require_text(const struct table *table, int column, struct pro
     return NULL;
 }
 
-/* As 1,234 does, and 0,234 and 1234,567 do not. */
-static bool could_group_thousands(const char *text, const char *mark)
-{
-    text += *text == '-' || *text == '+';
-    return *text != '0' && mark > text && mark - text <= 3 && strlen(mark + 1) == 3;
-}
-
-/* A file has one decimal mark. The other would be grouping thousands, a silent factor of 1000. */
-static int check_mark(struct table *table, int column, const char *mark, struct problem *problem)
-{
-    if (table->decimal_mark) {
-        char cause[160];
-        snprintf(cause, sizeof cause,
-                 "has '%c', but line %zu has '%c' as its decimal mark; use one mark and no "
-                 "thousands separators",
-                 *mark, table->decimal_mark_line, table->decimal_mark);
-        return fail_cell(table, column, cause, problem);
-    }
-    if (*mark == ',' && csv_get_delim(&table->parser) == ',' &&
-        could_group_thousands(table_text(table, column), mark))
-        return fail_cell(table, column,
-                         "could have a decimal comma or a thousands separator; save the file with "
-                         "decimal points and no thousands separators",
-                         problem);
-    table->decimal_mark = *mark;
-    table->decimal_mark_line = table->row_line;
-    return 0;
-}
-
-/* Up to 15 digits and their power of ten are exact as doubles, so one division gives what strtod
- * would, and sooner. */
-static double read_number(const char *text, char **rest)
-{
-    const char *first = text + (*text == '-'), *at = first;
-    double whole = 0, power = 1;
-    for (; *at >= '0' && *at <= '9'; at++)
-        whole = 10 * whole + (*at - '0');
-    bool has_digit = at > first;
-    for (at += *at == '.'; *at >= '0' && *at <= '9'; at++, power *= 10)
-        whole = 10 * whole + (*at - '0');
-    if (*at || !has_digit || at - first > DBL_DIG)
-        return strtod(text, rest);
-    *rest = (char *)at;
-    return (first > text ? -whole : whole) / power;
-}
-
 int table_number(struct table *table, int column, double *value, struct problem *problem)
 {
-    const char *text = table_text(table, column), *mark = NULL, *end = text;
-    int marks = 0;
-    for (;; end++) {
-        if (*end == '.' || *end == ',') {
-            mark = end;
-            marks++;
-        } else if ((*end < '0' || *end > '9') && *end != '-' && *end != '+' && (*end | 32) != 'e') {
-            break;
-        }
-    }
-    *value = NAN;
-    if (*end || end == text || end - text >= NUMBER_MOST_BYTES)
-        return text_is_missing(text) ? 0
-                                     : fail_cell(table, column, "is not a plain number", problem);
-    if (marks > 1)
-        return fail_cell(table, column, "is not a plain number; remove any thousands separators",
-                         problem);
-    if (mark && !table->decimal_mark_proven)
-        table->decimal_mark_proven = !could_group_thousands(text, mark);
-    char pointed[NUMBER_MOST_BYTES], *rest;
-    if (mark && *mark == ',') {
-        memcpy(pointed, text, end - text + 1);
-        pointed[mark - text] = '.';
-        text = pointed;
-    }
-    double number = read_number(text, &rest);
-    if (*rest || !isfinite(number))
-        return fail_cell(table, column, *rest ? "is not a plain number" : "is too large", problem);
-    if (mark && *mark != table->decimal_mark && check_mark(table, column, mark, problem) != 0)
-        return -1;
-    *value = number;
-    return 0;
+    if (number_read(table_text(table, column), table->row_line, (char)csv_get_delim(&table->parser),
+                    &table->decimal, value, problem) == 0)
+        return 0;
+    return fail_cell(table, column, problem->text, problem);
 }
 
 int table_require_number(struct table *table, int column, double *value, struct problem *problem)

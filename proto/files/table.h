@@ -7,8 +7,10 @@
 #include <stddef.h>
 
 #include "model/base/problem.h"
+#include "proto/files/lines.h"
+#include "proto/files/numbers.h"
 
-#define TABLE_ROW_MOST_BYTES (1 << 20)
+#define TABLE_ROW_MOST_BYTES LINE_MOST_BYTES
 #define TABLE_COLUMNS_MOST 10000
 #define TABLE_MATCHED_MOST_BYTES 255
 #define TABLE_TITLE_MOST_LINES 100
@@ -18,8 +20,6 @@ struct table;
 /* In any letter case; the pattern is a shell's, with ksh's @(a|b) and ?(a). Text longer than
  * TABLE_MATCHED_MOST_BYTES matches nothing, since matching recurses. */
 bool text_matches(const char *text, const char *pattern);
-/* Empty, NA, N/A, NaN or null, in any letter case. */
-bool text_is_missing(const char *text);
 
 /* The header is the first line with a column called `key`, in any letter case. A key may be a
  * shell pattern, such as "*_timestamp*" or "@(id|name)". Refuses a name that comes twice. */

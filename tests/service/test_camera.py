@@ -38,6 +38,23 @@ def test_each_sample_gives_one_whole_message(tmp_path):
     assert {round((b - a) * 32, 3) for a, b in itertools.pairwise(times)} == {1}
 
 
+def test_each_of_many_stations_is_heard_in_order_and_stored(tmp_path):
+    """With this many, the loop's turns are paced, packets are shared and rows are regrouped."""
+    names = [f"s{number}" for number in range(130)]
+    stations = "".join(f"[station {name}]\ndriver = sim\n" for name in names)
+    with Daemon(tmp_path, stations) as daemon, daemon.subscribe() as camera:
+        heard = [camera.next("camera/s") for _ in range(len(names) * 20)]
+    last = {}
+    for message in heard:
+        before = last.get(message["run"])
+        assert before is None or before["seq"] < message["seq"]
+        last[message["run"]] = message
+    stored = dict(daemon.query("SELECT session, max(time) FROM samples GROUP BY session"))
+    assert len(last) == len(stored) == len(names)
+    for message in last.values():
+        assert message["age"] != 0 or stored[message["session"]] >= message["time"] - 0.002
+
+
 def test_estimates_are_published_only_when_asked_for(tmp_path):
     with (
         Daemon(tmp_path, WARM + "publish_estimates = yes\n") as daemon,

@@ -419,6 +419,7 @@ void session_spoil_trial(struct session *session, const char *reason)
 void session_disturb(struct session *session, double start, double end, const char *reason)
 {
     const struct trial *trial = session_trial(session);
+    /* An open trial was running, even if its game's clock puts its start later. */
     if (trial && trial->open)
         end = fmax(end, nextafter(trial->start_time, INFINITY));
     /* The first one to touch the open trial is the one that it is spoiled by. */
