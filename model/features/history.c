@@ -66,9 +66,11 @@ void trace_spoil(struct trace *trace, size_t count)
 
 size_t trace_good_among(const struct trace *trace, size_t count)
 {
-    size_t good = 0;
-    for (size_t i = count < trace->count ? trace->count - count : 0; i < trace->count; i++)
-        good += !trace->poor[i];
+    count = count < trace->count ? count : trace->count;
+    const bool *end = trace->poor + trace->count;
+    size_t good = count;
+    for (const bool *at = memchr(end - count, true, count); at && at < end; at++)
+        good -= *at;
     return good;
 }
 

@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+#include "model/features/lanes.h"
+
+#define EXTREMES_BLOCK 16
+
 /* Values [from, to), all usable. */
 struct run {
     size_t from, to;
@@ -22,101 +26,148 @@ struct lags {
     double earlier, later, earlier_squared, later_squared, product;
 };
 
-static bool is_usable(const struct series *series, size_t i)
+static size_t find(const struct series *series, size_t from, bool poor)
 {
-    return !isnan(series->values[i]) && !(series->poor && series->poor[i]);
+    const bool *found = memchr(series->poor + from, poor, series->count - from);
+    return found ? (size_t)(found - series->poor) : series->count;
 }
 
 static bool next_run(const struct series *series, struct run *run)
 {
-    size_t i = run->to;
-    while (i < series->count && !is_usable(series, i))
-        i++;
-    run->from = i;
-    while (i < series->count && is_usable(series, i))
-        i++;
-    run->to = i;
+    run->from = find(series, run->to, false);
+    run->to = find(series, run->from, true);
     return run->from < run->to;
+}
+
+static void note_extremes(struct extent *extent, const double *x, size_t from, size_t to)
+{
+    for (size_t i = from; i < to; i++) {
+        if (x[i] > x[extent->highest])
+            extent->highest = i;
+        if (x[i] < x[extent->lowest])
+            extent->lowest = i;
+    }
+}
+
+/* Returns the run's sum, of each value less `origin`. Few blocks hold a new extreme. */
+static double add_extent(struct extent *extent, const double *x, struct run run, double origin)
+{
+    lanes sum = {0};
+    size_t i = run.from;
+    for (; i + EXTREMES_BLOCK <= run.to; i += EXTREMES_BLOCK) {
+        double high = x[extent->highest], low = x[extent->lowest];
+        lanes_mask beyond = {0};
+#pragma GCC unroll 8
+        for (size_t k = 0; k < EXTREMES_BLOCK; k += 2) {
+            lanes values = lanes_at(x + i + k);
+            sum += values - origin;
+            beyond -= (lanes_mask)(values > high) + (lanes_mask)(values < low);
+        }
+        if (beyond[0] | beyond[1])
+            note_extremes(extent, x, i, i + EXTREMES_BLOCK);
+    }
+    note_extremes(extent, x, i, run.to);
+    for (; i < run.to; i++)
+        sum[0] += x[i] - origin;
+    return lanes_sum(sum);
 }
 
 static struct extent find_extent(const struct series *series)
 {
-    const double *x = series->values;
     struct extent extent = {0};
-    double sum = 0, index_sum = 0, high = -INFINITY, low = INFINITY;
+    double sum = 0, index_sum = 0;
     for (struct run run = {0}; next_run(series, &run);) {
         if (extent.count == 0)
-            extent.first = run.from;
-        double origin = x[extent.first];
-        for (size_t i = run.from; i < run.to; i++) {
-            sum += x[i] - origin;
-            if (x[i] > high) {
-                high = x[i];
-                extent.highest = i;
-            }
-            if (x[i] < low) {
-                low = x[i];
-                extent.lowest = i;
-            }
-        }
+            extent.first = extent.highest = extent.lowest = run.from;
+        sum += add_extent(&extent, series->values, run, series->values[extent.first]);
         extent.last = run.to - 1;
         extent.count += run.to - run.from;
         index_sum += (double)(run.to - run.from) * (double)(run.from + extent.last) / 2;
     }
     if (extent.count > 0) {
-        extent.mean = x[extent.first] + sum / (double)extent.count;
+        extent.mean = series->values[extent.first] + sum / (double)extent.count;
         extent.mean_index = index_sum / (double)extent.count;
     }
     return extent;
 }
 
-static void add_moments(struct moments *total, const double *values, struct run run,
-                        const struct extent *extent)
+static void add_powers_of_time(struct moments *sum, double count, double centre)
 {
-    struct moments sum = *total;
-    double t = (double)run.from - extent->mean_index;
-    for (size_t i = run.from; i < run.to; i++) {
-        double x = values[i] - extent->mean, tt = t * t;
-        sum.xx += x * x;
-        sum.xt += x * t;
-        sum.xtt += x * tt;
-        sum.tt += tt;
-        sum.ttt += tt * t;
-        sum.tttt += tt * tt;
-        t++;
-    }
-    *total = sum;
+    double second = count * (count * count - 1) / 12;
+    double fourth = second * (3 * count * count - 7) / 20, squared = centre * centre;
+    sum->tt += count * squared + second;
+    sum->ttt += centre * (count * squared + 3 * second);
+    sum->tttt += squared * (count * squared + 6 * second) + fourth;
 }
 
-static void add_lags(struct lags *total, const double *values, struct run run, double mean)
+static void add_value(struct moments *sum, double x, double t)
+{
+    sum->xx += x * x;
+    sum->xt += x * t;
+    sum->xtt += x * t * t;
+}
+
+/* Sums over the values that have a neighbour on each side. */
+struct inner {
+    lanes x, xx, xt, xtt, product, absolute[2];
+};
+
+static inline void add_inner(struct inner *sum, lanes before, lanes here, lanes after, double mean,
+                             lanes t)
+{
+    lanes x = here - mean, xt = x * t;
+    sum->x += x;
+    sum->xx += x * x;
+    sum->xt += xt;
+    sum->xtt += xt * t;
+    sum->product += x * (after - mean);
+    sum->absolute[0] += lanes_abs(after - here);
+    sum->absolute[1] += lanes_abs(after - before);
+}
+
+static struct inner sum_inner(const double *x, size_t count, double mean, double first_t)
+{
+    struct inner sum = {0};
+    lanes t = {first_t + 1, first_t + 2};
+    size_t i = 1;
+    for (; i + 2 < count; i += 2, t += 2)
+        add_inner(&sum, lanes_at(x + i - 1), lanes_at(x + i), lanes_at(x + i + 1), mean, t);
+    /* A lane that holds the mean adds nothing. */
+    if (i + 1 < count)
+        add_inner(&sum, (lanes){x[i - 1], mean}, (lanes){x[i], mean}, (lanes){x[i + 1], mean}, mean,
+                  t);
+    return sum;
+}
+
+static void add_run(struct moments *moments, struct lags *lags, const double *values,
+                    struct run run, const struct extent *extent)
 {
     const double *x = values + run.from;
     size_t count = run.to - run.from;
+    double mean = extent->mean, first_t = (double)run.from - extent->mean_index;
+    double head = x[0] - mean, tail = x[count - 1] - mean, steps = (double)count - 1;
+    add_powers_of_time(moments, (double)count, first_t + steps / 2);
+    add_value(moments, head, first_t);
     if (count < 2)
         return;
-    double absolute1 = fabs(x[1] - x[0]), absolute2 = 0;
-    double head = x[0] - mean, tail = x[count - 1] - mean;
-    double inner = 0, inner_squared = 0, product = head * (x[1] - mean);
-    for (size_t i = 1; i + 1 < count; i++) {
-        double here = x[i] - mean;
-        absolute1 += fabs(x[i + 1] - x[i]);
-        absolute2 += fabs(x[i + 1] - x[i - 1]);
-        inner += here;
-        inner_squared += here * here;
-        product += here * (x[i + 1] - mean);
-    }
-    total->pairs[0] += (double)count - 1;
-    total->pairs[1] += (double)count - 2;
+    add_value(moments, tail, first_t + steps);
+    struct inner inner = sum_inner(x, count, mean, first_t);
+    moments->xx += lanes_sum(inner.xx);
+    moments->xt += lanes_sum(inner.xt);
+    moments->xtt += lanes_sum(inner.xtt);
+
+    lags->pairs[0] += steps;
+    lags->pairs[1] += steps - 1;
     /* Signed differences cancel, all but those at the ends. */
-    total->signed_sum[0] += x[count - 1] - x[0];
-    total->signed_sum[1] += (x[count - 1] - x[1]) + (x[count - 2] - x[0]);
-    total->absolute_sum[0] += absolute1;
-    total->absolute_sum[1] += absolute2;
-    total->earlier += inner + head;
-    total->later += inner + tail;
-    total->earlier_squared += inner_squared + head * head;
-    total->later_squared += inner_squared + tail * tail;
-    total->product += product;
+    lags->signed_sum[0] += x[count - 1] - x[0];
+    lags->signed_sum[1] += (x[count - 1] - x[1]) + (x[count - 2] - x[0]);
+    lags->absolute_sum[0] += lanes_sum(inner.absolute[0]) + fabs(x[1] - x[0]);
+    lags->absolute_sum[1] += lanes_sum(inner.absolute[1]);
+    lags->earlier += lanes_sum(inner.x) + head;
+    lags->later += lanes_sum(inner.x) + tail;
+    lags->earlier_squared += lanes_sum(inner.xx) + head * head;
+    lags->later_squared += lanes_sum(inner.xx) + tail * tail;
+    lags->product += lanes_sum(inner.product) + head * (x[1] - mean);
 }
 
 static double correlation(double covariance, double variance_a, double variance_b)
@@ -192,12 +243,8 @@ size_t series_describe(const struct series *series, double statistics[STAT_COUNT
         return 0;
     struct moments moments = {0};
     struct lags lags = {0};
-    bool unbroken = extent.count == extent.last - extent.first + 1;
-    struct run run = {extent.first, unbroken ? extent.last + 1 : extent.first};
-    do {
-        add_moments(&moments, series->values, run, &extent);
-        add_lags(&lags, series->values, run, extent.mean);
-    } while (next_run(series, &run));
+    for (struct run run = {0}; next_run(series, &run);)
+        add_run(&moments, &lags, series->values, run, &extent);
     describe_extent(series, &extent, statistics);
     describe_trend(series, &extent, &moments, statistics);
     describe_lags(&lags, statistics);

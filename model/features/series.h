@@ -30,8 +30,8 @@ enum statistic {
 };
 
 struct series {
-    const double *values; /* NaN where there is none */
-    const bool *poor;     /* values to leave out; or NULL */
+    const double *values;
+    const bool *poor; /* values to leave out, among them every NaN */
     size_t count;
     double first_time_s; /* of values[0], from the window's start */
     double period_s;

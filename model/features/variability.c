@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/features/lanes.h"
+
 #define INTERVALS_LEAST 4
 #define DIFFERENCES_LEAST 3
 #define SPECTRUM_INTERVALS_LEAST 8
@@ -56,7 +58,7 @@ static struct tachogram tachogram_of(const struct beat *beats, size_t count)
 static double sum_of_power(const struct tachogram *tachogram, double first_hz, double step_hz,
                            int cells)
 {
-    double real[CELLS_AT_ONCE] = {0}, imaginary[CELLS_AT_ONCE] = {0};
+    lanes sums[CELLS_AT_ONCE] = {0}; /* real and imaginary */
     for (size_t i = 0; i < tachogram->count; i++) {
         const struct beat *beat = &tachogram->beats[i];
         if (isnan(beat->interval_s))
@@ -64,20 +66,23 @@ static double sum_of_power(const struct tachogram *tachogram, double first_hz, d
         double angle = 2 * M_PI * middle_of(tachogram, beat);
         double height =
             taper_at(tachogram, beat) * beat->interval_s * (beat->interval_s - tachogram->mean_s);
-        double x = height * cos(angle * first_hz), y = height * sin(angle * first_hz);
+        lanes term = height * (lanes){cos(angle * first_hz), sin(angle * first_hz)};
+        sums[0] += term;
+        if (cells == 1)
+            continue;
         double turn_x = cos(angle * step_hz), turn_y = sin(angle * step_hz);
-        for (int cell = 0; cell < cells; cell++) {
-            real[cell] += x;
-            imaginary[cell] += y;
-            double turned = x * turn_x - y * turn_y;
-            y = x * turn_y + y * turn_x;
-            x = turned;
+        lanes before = turn_x * term + turn_y * (lanes){term[1], -term[0]};
+        /* Chebyshev's recurrence turns it by that angle for each further cell. */
+        for (int cell = 1; cell < cells; cell++) {
+            lanes next = 2 * turn_x * term - before;
+            before = term;
+            sums[cell] += term = next;
         }
     }
-    double sum = 0;
+    lanes power = {0};
     for (int cell = 0; cell < cells; cell++)
-        sum += real[cell] * real[cell] + imaginary[cell] * imaginary[cell];
-    return sum;
+        power += sums[cell] * sums[cell];
+    return lanes_sum(power);
 }
 
 static double band_power_ms2(const struct tachogram *tachogram, double low_hz, double high_hz)
