@@ -139,19 +139,20 @@ def test_the_version_and_unlinked_dependencies_are_declared(built):
     assert unlinked <= set(fields["Depends"].split(", "))
 
 
-def test_the_c_example_links_with_the_library_packages(built, tmp_path):
-    for package in ("libaffect1", "libaffect-dev"):
+@pytest.mark.parametrize(("name", "folder"), [("affect", "clients/c"), ("affect-engine", "engine")])
+def test_the_installed_c_example_links_with_its_packages(built, tmp_path, name, folder):
+    for package in (f"lib{name}1", f"lib{name}-dev"):
         shutil.copytree(
             built / package / "usr", tmp_path / "usr", symlinks=True, dirs_exist_ok=True
         )
-    example = re.search("```c\n(.*?)```", (ROOT / "proto/clients/c/README.md").read_text(), re.S)[1]
-    (tmp_path / "game.c").write_text(example)
-    found = next(tmp_path.rglob("affect.pc"))
+    readme = (built / "affectd/usr/share/affectd" / folder / "README.md").read_text()
+    (tmp_path / "game.c").write_text(re.search("```c\n(.*?)```", readme, re.S)[1])
+    found = next(tmp_path.rglob(f"{name}.pc"))
     flags = output(
         "pkg-config", "--cflags", "--libs", found, env={"PKG_CONFIG_SYSROOT_DIR": tmp_path}
     )
     output("cc", "game.c", *flags.split(), cwd=tmp_path)
-    assert "[libaffect.so.1]" in output("readelf", "--dynamic", tmp_path / "a.out")
+    assert f"[lib{name}.so.1]" in output("readelf", "--dynamic", tmp_path / "a.out")
 
 
 def test_the_package_asks_for_every_library_that_dev_installs():

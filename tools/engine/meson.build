@@ -16,6 +16,7 @@ libaffect_engine_static = custom_target(output: 'libaffect-engine.a',
   install: true, install_dir: get_option('libdir'))
 alias_target('engine', libaffect_engine, libaffect_engine_static)
 install_headers('affect_engine.h')
+install_data('README.md', install_dir: data_dir / 'engine')
 import('pkgconfig').generate(name: 'libaffect-engine', filebase: 'affect-engine',
   description: 'affectd\'s engine inside a game',
   libraries: ['-L${libdir}', '-laffect-engine'], libraries_private: '-lm')
