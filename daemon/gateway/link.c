@@ -153,4 +153,7 @@ void link_send(struct link *link, struct frame frame, const char *payload)
         return;
     append(&link->out, &frame, sizeof frame);
     append(&link->out, payload, frame.size);
+    /* A long turn makes more than the pipe holds, so the other side must get some of it sooner. */
+    if (link->out.size / READ_BYTES > (link->out.size - frame.size - sizeof frame) / READ_BYTES)
+        flush(link);
 }
