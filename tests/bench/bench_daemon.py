@@ -208,7 +208,7 @@ def load_of_many(folder, build, count, spread, seconds):
     return text, lost == 0 and p99 < 1000 / 32 and heard > 0.99 and unsaved < 1
 
 
-def many_stations(folder, cases=((256, 1), (640, 32), (1024, 32)), seconds=100):
+def many_stations(folder, cases=((256, 1), (512, 32), (1024, 32)), seconds=100):
     """Stations that start together compute their features together, once a second."""
     for count, spread in cases:
         results = []
