@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/base/memory.h"
+#include "model/engine/setup.h"
 #include "proto/files/model_file.h"
 #include "proto/json/fields.h"
 #include "proto/json/keys.h"
@@ -91,12 +92,21 @@ static int read_low_high(struct reader *reader, bool may_fall, double *low, doub
     return 0;
 }
 
+static void copy_in_lower_case(char name[INPUT_NAME_SIZE], const char *text)
+{
+    size_t i = 0;
+    for (; text[i] && i + 1 < INPUT_NAME_SIZE; i++)
+        name[i] = (char)tolower((unsigned char)text[i]);
+    name[i] = '\0';
+}
+
 /* The control's index in any letter case, added if it is new; or -1. */
 static int find_control(struct reader *reader, const char *text)
 {
-    char name[INPUT_NAME_SIZE] = "";
-    for (size_t i = 0; text[i] && i + 1 < sizeof name; i++)
-        name[i] = (char)tolower((unsigned char)text[i]);
+    char name[INPUT_NAME_SIZE];
+    copy_in_lower_case(name, text);
+    if (control_name_check(name, reader->problem))
+        return -1;
     int index = controls_find(&reader->controls, name);
     if (index >= 0)
         return index;
@@ -169,9 +179,15 @@ static int read_input(struct reader *reader, const json_t *object)
         read_text(reader, "name", INPUT_NAME_SIZE, &name) || require(reader, "weight") ||
         read_number(reader, "weight", -WEIGHT_MOST, WEIGHT_MOST, &weight))
         return -1;
-    bool is_control = name_find(name, axis_names, AXIS_COUNT) >= 0 ||
-                      (!look_at(reader, "low") && !look_at(reader, "high") &&
-                       !game_input_name(name) && name_find(name, feature_names, FEATURE_COUNT) < 0);
+    char lower[INPUT_NAME_SIZE];
+    copy_in_lower_case(lower, name);
+    bool scaled = look_at(reader, "low") || look_at(reader, "high");
+    /* A table's column keeps its spelling. */
+    if (game_input_name(lower) && (reader->use == MODEL_LIVE || !scaled))
+        name = lower;
+    bool is_control =
+        name_find(name, axis_names, AXIS_COUNT) >= 0 ||
+        (!scaled && !game_input_name(name) && name_find(name, feature_names, FEATURE_COUNT) < 0);
     if (!is_control)
         return read_feature(reader, name, weight);
     for (size_t i = axis_key_count; i < COUNT_OF(keys); i++)
