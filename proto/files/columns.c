@@ -352,7 +352,9 @@ static int assign_roles(struct assignment *assignment, int assigned[ROLE_COUNT],
             assignment->unused[*column] = false;
     }
     for (int i = 0; i < assignment->count; i++)
-        assignment->unused[i] &= *assignment->columns[i].name && !column_fits[i];
+        assignment->unused[i] &=
+            *assignment->columns[i].name && !column_fits[i] &&
+            !(options->game && text_matches(assignment->columns[i].name, "game_*"));
     free(column_roles);
     free(column_fits);
     return result;

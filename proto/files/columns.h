@@ -15,11 +15,14 @@ enum {
 };
 
 /* All zero leaves everything to the file. */
+struct game_columns;
+
 struct recording_options {
     const char *chosen[ROLE_COUNT]; /* a column's name, its number from 1, or "none" */
     const char *time_unit, *sc_unit;
-    double rate_hz; /* of the rows, in place of their times */
-    bool invert;    /* negates the pulse */
+    double rate_hz;            /* of the rows, in place of their times */
+    bool invert;               /* negates the pulse */
+    struct game_columns *game; /* gets the numbers from a game; or NULL */
     void (*warn)(void *context, const char *text);
     void *context;
 };

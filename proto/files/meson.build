@@ -4,6 +4,7 @@ proto_sources += files(
   'cluster_describe.c',
   'cluster_file.c',
   'columns.c',
+  'game_columns.c',
   'lines.c',
   'model_file.c',
   'model_read.c',

@@ -6,6 +6,7 @@
 
 #include "model/base/memory.h"
 #include "model/base/quantile.h"
+#include "proto/files/game_columns.h"
 
 #define HEAD_ROWS 256     /* show the rate */
 #define SURE_ROWS 16      /* with fewer, a strange rate gets only a warning */
@@ -105,6 +106,18 @@ static int read_units(struct recording *recording, struct column *columns, bool 
     return 0;
 }
 
+static int find_game_columns(const struct recording *recording, int count, struct problem *problem)
+{
+    for (int i = 0; recording->options.game && i < count; i++) {
+        bool used = false;
+        for (int role = 0; role < ROLE_COUNT; role++)
+            used |= recording->columns[role] == i;
+        if (!used && game_columns_offer(recording->options.game, recording->table, i, problem))
+            return -1;
+    }
+    return 0;
+}
+
 /* Leaves the table at its first row of samples: 1, 0 if there is none, or -1. */
 static int read_heading(struct recording *recording, struct column *columns, int count,
                         struct problem *problem)
@@ -112,6 +125,8 @@ static int read_heading(struct recording *recording, struct column *columns, int
     struct table *table = recording->table;
     if (columns_assign(columns, count, &recording->options, recording->columns, problem) != 0)
         return table_fail(table, problem, "%s", problem->text);
+    if (find_game_columns(recording, count, problem) != 0)
+        return -1;
     struct problem untimed;
     problem_set(&untimed, "no column is named as the time; choose one with --time, or give the "
                           "rows' --rate in Hz");
@@ -281,7 +296,8 @@ static int take_row(struct recording *recording, struct problem *problem)
         recording_warn(&recording->options, "line %zu is cut short, and was left out", row.line);
         return 0;
     }
-    if (bad)
+    struct game_columns *game = recording->options.game;
+    if (bad || (game && game_columns_read(game, table, row.sample.time, problem) != 0))
         return -1;
     /* The last of the columns that every row so far has filled. */
     if (narrow || recording->rows_read == 0)

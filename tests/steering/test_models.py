@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from steering.tools import numbers, signals, station_config, table_of, units, write_recording
 
-from support.programs import ROOT, affectlab
+from support.programs import ROOT, affectlab, affectlab_rows
 
 # Physiology in the table's order; then height, distance and coherence.
 TABLE_4 = {
@@ -163,6 +163,7 @@ def test_clashes_among_models_are_explained(tmp_path, recording):
         ('"weight": -1', '"weight": NaN', 9, "invalid token"),
         ('"low": 50', '"low": 110', 10, "must be above"),
         ('"low": 50', '"times": "zoom", "low": 50', 10, "unknown control"),
+        ('"low": 50', '"times": "Game_Health", "low": 50', 10, "a game's input"),
         ('"low": 50', '"baseline": "hr_min", "low": 50', 10, "needs a 'relation'"),
         ('"high": 15', '"high": 6', 13, "camera: height:"),
     ],
@@ -172,6 +173,29 @@ def test_a_bad_model_is_refused_with_file_line_and_cause(tmp_path, old, new, lin
     path.write_text(GOOD.replace(old, new))
     said = affectlab("run", "unread.csv", "--models", path, status=1).stderr
     assert f"calm.json:{line}: " in said and cause in said
+
+
+@pytest.mark.parametrize("scale", [{}, {"low": 0, "high": 1}])
+@pytest.mark.parametrize("origin", [0, 1.7e9 + 0.123])
+def test_a_recordings_game_numbers_reach_models_and_trials(tmp_path, scale, origin):
+    inputs = [{"name": "Game_Health", "weight": 2, **scale}]
+    model, played, trials, database = (tmp_path / n for n in ("m.json", "p.csv", "t.csv", "p.db"))
+    model.write_text(json.dumps({"version": 1, "state": "calm", "inputs": inputs}))
+    health = [0.5] * 40 + [1] * 40 + [""] * 20
+    rows = [f"{origin + t},70,{h},{'easy' if t > 9 else 3}" for t, h in enumerate(health)]
+    played.write_text("\n".join(["time,hr,GAME_health,game_mode", *rows, ""]))
+    trials.write_text("start,end,label\n2,38,low\n42,78,high\n")
+    imported = affectlab("import", played, "--trials", trials, "--participant", "A", "-d", database)
+    assert "game_mode" in imported.stderr
+
+    for source in ([played], ["--database", database, "--session", 1]):
+        track = table_of("run", *source, "--models", model, "--goal", "none")
+        at = np.searchsorted(track["time"] - track["time"][0], [38, 41, 85, 95])
+        expected = 1 / (1 + np.exp(-2 * np.array([0.5, 1, 1, np.nan])))
+        assert track["calm"][at] == pytest.approx(expected, nan_ok=True)
+    stored = affectlab_rows("export", "-d", database, "--table", "trials")
+    assert [float(trial["game_health"]) for trial in stored] == [0.5, 1]
+    assert "game_mode" not in stored[0]
 
 
 def test_a_file_saved_on_windows_reads_the_same(tmp_path, recording):

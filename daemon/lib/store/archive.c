@@ -207,6 +207,7 @@ struct replay {
     struct engine *engine;
     engine_listener *listener;
     void *context;
+    bool only_inputs;
     double time; /* of the last sample pushed */
     sqlite3_stmt *changes;
     int pending; /* as database_step last returned for `changes` */
@@ -265,12 +266,12 @@ static int push_samples(struct replay *replay, struct archive_samples *samples,
                         struct problem *problem)
 {
     replay->pending = database_step(replay->changes, problem);
-    /* An imported session has no changes, or only those of its rest, which begin with this one. */
+    const char *first =
+        replay->pending > 0 ? (const char *)sqlite3_column_text(replay->changes, CHANGE_KIND) : "";
+    /* An imported session's only changes are the game's numbers and its rest, which begins so. */
     bool imported =
-        replay->pending == 0 ||
-        (replay->pending > 0 &&
-         strcmp((const char *)sqlite3_column_text(replay->changes, CHANGE_KIND), "keep") == 0);
-    if (imported && apply_default_setup(replay->engine, problem) != 0)
+        replay->pending == 0 || strcmp(first, "input") == 0 || strcmp(first, "keep") == 0;
+    if (imported && !replay->only_inputs && apply_default_setup(replay->engine, problem) != 0)
         return -1;
     struct sample sample;
     int status;
@@ -282,22 +283,38 @@ static int push_samples(struct replay *replay, struct archive_samples *samples,
     return status < 0 ? -1 : apply_changes_before(replay, INFINITY, problem);
 }
 
-int archive_replay(sqlite3 *database, int64_t session, struct engine *engine,
-                   engine_listener *listener, void *context, struct problem *problem)
+static int run_replay(sqlite3 *database, int64_t session, struct replay replay,
+                      struct problem *problem)
 {
     json_t *row = archive_session(database, session, problem);
     if (!row)
         return -1;
     json_decref(row);
-    struct replay replay = {engine, listener, context, .time = -INFINITY};
-    replay.changes = database_select(
-        database,
-        "SELECT number, after_time, kind, value FROM changes WHERE session = ? ORDER BY number",
-        session, problem);
+    replay.time = -INFINITY;
+    /* A rest that was added to an import comes last by its number. */
+    replay.changes = database_select(database,
+                                     "SELECT number, after_time, kind, value FROM changes"
+                                     " WHERE session = ?1 AND (kind = 'input' OR NOT ?2)"
+                                     " ORDER BY after_time, number",
+                                     session, problem);
+    if (replay.changes)
+        sqlite3_bind_int(replay.changes, 2, replay.only_inputs);
     struct archive_samples *samples =
         replay.changes ? archive_samples_open(database, session, problem) : NULL;
     int result = samples ? push_samples(&replay, samples, problem) : -1;
     archive_samples_close(samples);
     sqlite3_finalize(replay.changes);
     return result == 0 ? 0 : problem_prefix(problem, "session %" PRId64 ": ", session);
+}
+
+int archive_replay(sqlite3 *database, int64_t session, struct engine *engine,
+                   engine_listener *listener, void *context, struct problem *problem)
+{
+    return run_replay(database, session, (struct replay){engine, listener, context}, problem);
+}
+
+int archive_replay_inputs(sqlite3 *database, int64_t session, struct engine *engine,
+                          engine_listener *listener, void *context, struct problem *problem)
+{
+    return run_replay(database, session, (struct replay){engine, listener, context, true}, problem);
 }

@@ -50,3 +50,6 @@ void archive_samples_close(struct archive_samples *samples);
  * body_features(engine_body(engine), ...), and before this the caller may call body_keep. */
 int archive_replay(sqlite3 *database, int64_t session, struct engine *engine,
                    engine_listener *listener, void *context, struct problem *problem);
+/* Only its samples and the game's numbers, through an engine that the caller has set up. */
+int archive_replay_inputs(sqlite3 *database, int64_t session, struct engine *engine,
+                          engine_listener *listener, void *context, struct problem *problem);

@@ -16,6 +16,10 @@ static int push_samples(struct session *session, struct input_file *input, const
             session_rest(session, rest.end_time - rest.seconds, rest.seconds);
             rest.end_time = NAN;
         }
+        json_t *numbers = input_game_numbers(input, next.sample.time);
+        if (numbers &&
+            session_change(session, next.sample.time, "input", numbers, "import", problem))
+            return -1;
         if (session_push(session, &next.sample, next.arrival, next.raw, &refusal) < 0)
             trials_warn_of_rest(rest_trial, warnings);
     }

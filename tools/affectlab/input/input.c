@@ -72,12 +72,19 @@ void input_close(struct input_file *input)
     if (!input)
         return;
     spool_destroy(input->spool);
+    game_columns_release(&input->game);
     json_decref(input->channels);
     json_decref(input->markers);
     json_decref(input->gaps);
     json_decref(input->warnings);
     free(input->path);
     free(input);
+}
+
+json_t *input_game_numbers(struct input_file *input, double time)
+{
+    /* Times that were moved to begin at 0 were rounded too. */
+    return game_columns_take(&input->game, input->keeps_times ? time : time + input->origin + 1e-6);
 }
 
 bool input_has(const struct input_file *input, enum channel channel)

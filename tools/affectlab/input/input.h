@@ -42,5 +42,7 @@ int input_next(struct input_file *input, struct sample *sample, struct problem *
 /* The same, with what the file had before it was converted. */
 int input_next_whole(struct input_file *input, struct spooled_sample *sample,
                      struct problem *problem);
+/* The game's numbers that are new by a sample's time, for an `input` change; or NULL. */
+json_t *input_game_numbers(struct input_file *input, double time);
 /* If its times count from 1970, makes the first sample's time 0. */
 void input_start_at_zero(struct input_file *input);

@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "model/base/quantile.h"
+#include "proto/files/game_columns.h"
 #include "proto/files/recording.h"
 #include "proto/files/value_check.h"
 #include "tools/affectlab/input/spool.h"
@@ -32,6 +33,7 @@ struct input_file {
     json_t *markers;  /* of {time, name, value} */
     json_t *gaps;     /* of {start_time, end_time, lost_samples} */
     json_t *warnings;
+    struct game_columns game;
 
     double origin; /* the reader's time that is given out as 0 */
     double first_time, last_time, given_time;

@@ -40,8 +40,16 @@ int text_table_read(const char *path, struct input_file *input, struct problem *
 {
     struct recording_options options = input->options;
     options.invert = false; /* input_add does that for every format */
+    options.game = &input->game;
     input->keeps_times = true;
-    return add_table(path, &options, input, problem);
+    int status = add_table(path, &options, input, problem);
+    for (size_t i = 0; i < input->game.column_count; i++)
+        if (input->game.columns[i].holds_text)
+            recording_warn(&options,
+                           "the column game_%s is left out, as not all of it is numbers within %g "
+                           "of 0",
+                           input->game.columns[i].last.name, GAME_INPUT_VALUE_MOST);
+    return status;
 }
 
 static const char *const emotibit_tags[] = {"PG", "PI", "PR", "EA"};

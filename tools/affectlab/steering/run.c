@@ -133,8 +133,14 @@ static int run_recording(const char *path, struct engine *engine, struct output 
     if (!input)
         return command_fail(&problem);
     struct sample sample;
-    while (!ferror(stdout) && (status = input_next(input, &sample, &problem)) > 0)
+    while (!ferror(stdout) && (status = input_next(input, &sample, &problem)) > 0) {
+        json_t *numbers = input_game_numbers(input, sample.time);
+        status = numbers ? change_apply(engine, "input", numbers, &problem) : 0;
+        json_decref(numbers);
+        if (status < 0)
+            break;
         engine_push(engine, &sample, write_update, output);
+    }
     input_close(input);
     return status < 0 ? command_fail(&problem) : EXIT_SUCCESS;
 }
@@ -159,23 +165,6 @@ static int replay(sqlite3 *database, struct engine *engine, struct output *outpu
     return archive_replay(database, session, engine, write_update, output, problem);
 }
 
-/* The stored samples, steered as the options say and not as they were. */
-static int steer_anew(sqlite3 *database, struct engine *engine, struct output *output,
-                      struct problem *problem)
-{
-    json_t *row = archive_session(database, session, problem);
-    struct archive_samples *samples = row ? archive_samples_open(database, session, problem) : NULL;
-    json_decref(row);
-    if (!samples)
-        return -1;
-    struct sample sample;
-    int status;
-    while ((status = archive_samples_next(samples, &sample, problem)) > 0)
-        engine_push(engine, &sample, write_update, output);
-    archive_samples_close(samples);
-    return status;
-}
-
 static int run_session(struct engine *engine, struct output *output)
 {
     int status = steering_options_given() ? set_up(engine) : EXIT_SUCCESS;
@@ -186,8 +175,9 @@ static int run_session(struct engine *engine, struct output *output)
     if (!database)
         return command_fail(&problem);
     status = verifies ? verify_session(database, session, engine, prints_json, &problem)
-             : steering_options_given() ? steer_anew(database, engine, output, &problem)
-                                        : replay(database, engine, output, &problem);
+             : steering_options_given()
+                 ? archive_replay_inputs(database, session, engine, write_update, output, &problem)
+                 : replay(database, engine, output, &problem);
     sqlite3_close(database);
     if (status == 0)
         return EXIT_SUCCESS;
